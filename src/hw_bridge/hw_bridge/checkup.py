@@ -7,12 +7,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from hw_bridge import xbee
 from hw_bridge.bench import Bench
 from hw_bridge.budget import Budget, plan_budget
 from hw_bridge.coordinator import Coordinator
 from hw_bridge.fleet import Fleet
 from hw_bridge.protocol import DARK_SLOT, Sighting
+from hw_bridge.radio_settings import SettingsCheck
 from hw_bridge.robot import Robot
 from hw_bridge.roster import BAUDS, GOAL, Roster
 from sheepdog_core.scenario import Scenario
@@ -20,17 +20,6 @@ from sheepdog_core.scenario import Scenario
 LISTEN_SECONDS = 6.0
 ANSWER_SECONDS = 1.0
 POOR_DELIVERY = 0.7
-
-# What the coordinator must say, and what it means if it does not.
-_REQUIRED = {
-    b'AP': (2, 'frames are not escaped'),
-    b'AO': (0, 'it passes on packets in another frame type'),
-    b'CE': (1, 'it is not a coordinator'),
-    b'SM': (0, 'it sleeps'),
-    b'EE': (0, 'encryption leaves too little room for a report'),
-    b'NJ': (0xFF, 'robots that are switched on later cannot join'),
-}
-_ASKED = (*_REQUIRED, b'AI', b'ID')
 
 
 class Finding(NamedTuple):
@@ -59,15 +48,12 @@ def describe_budget(budget: Budget) -> str:
     return '; '.join([*rate, *loads]) or 'no radio is needed'
 
 
-def _ask(fleet: Fleet, coordinator: Coordinator, bench: Bench) -> dict[bytes, int]:
+def _ask(fleet: Fleet, coordinator: Coordinator, bench: Bench) -> SettingsCheck:
+    settings = fleet.settings[coordinator]
     fleet.receive(start := bench.tick())
-    for name in _ASKED:
-        coordinator.send(xbee.AtCommand(coordinator.next_frame_id(), name))
-    answers: dict[bytes, bytes] = {}
-    while len(answers) < len(_ASKED) and (now := bench.tick()) < start + ANSWER_SECONDS:
+    while not settings.complete and (now := bench.tick()) < start + ANSWER_SECONDS:
         fleet.receive(now)
-        answers = {name: value for (by, name), value in fleet.answers.items() if by is coordinator}
-    return {name: int.from_bytes(value, 'big') for name, value in answers.items()}
+    return settings
 
 
 def _check_coordinator(fleet: Fleet, coordinator: Coordinator, bench: Bench) -> Iterator[Finding]:
@@ -75,18 +61,12 @@ def _check_coordinator(fleet: Fleet, coordinator: Coordinator, bench: Bench) -> 
     if coordinator.problem:
         yield Finding('fault', 'port', coordinator.problem)
         return
-    if not settings:
+    if not settings.complete:
         yield Finding('fault', path, _why_silent(fleet, coordinator, bench))
         return
-    wrong = [
-        f'{name.decode()} is {settings[name]:X}, so {effect}: set it to {wanted:X} in XCTU'
-        for name, (wanted, effect) in _REQUIRED.items()
-        if settings.get(name, wanted) != wanted
-    ]
-    if settings.get(b'AI'):
-        wrong.append('it has not formed a network: check CE and SC, then reset it')
+    wrong = settings.faults()
     yield from (Finding('fault', path, text) for text in wrong)
-    if settings.get(b'ID') == 0:
+    if settings.values.get(b'ID') == 0:
         yield Finding('warning', path, 'ID is 0, so robots may join any network: give all one ID')
     if not wrong:
         yield Finding('ok', path, f'a coordinator in API mode 2, at {coordinator.baud} baud')
@@ -97,7 +77,7 @@ def _why_silent(fleet: Fleet, coordinator: Coordinator, bench: Bench) -> str:
     try:
         for coordinator.baud in (baud for baud in BAUDS if baud != configured):
             coordinator.close()
-            if _ask(fleet, coordinator, bench):
+            if _ask(fleet, coordinator, bench).values:
                 return f'it is at {coordinator.baud} baud: set BD to {3 + BAUDS.index(configured)}'
     finally:
         coordinator.baud = configured

@@ -5,6 +5,7 @@ from hw_bridge.budget import Budget
 from hw_bridge.coordinator import Coordinator, OpenPort, open_serial
 from hw_bridge.link import STOPPED, Link
 from hw_bridge.protocol import Report
+from hw_bridge.radio_settings import SettingsCheck
 from hw_bridge.roster import Roster
 
 MAX_STRANGERS = 20
@@ -16,6 +17,7 @@ class Fleet:
     def __init__(self, roster: Roster, budget: Budget, open_port: OpenPort = open_serial) -> None:
         self.budget = budget
         self.coordinators = [Coordinator(r.port, r.baud, open_port) for r in roster.radios]
+        self.settings = {radio: SettingsCheck(radio) for radio in self.coordinators}
         self.links = {
             name: Link(
                 roster.robots[name].radio_address,
@@ -37,21 +39,29 @@ class Fleet:
         reports = []
         for coordinator in self.coordinators:
             links = [link for link in self.links.values() if link.coordinator is coordinator]
-            restarted = bool(coordinator.problem)
+            settings, restarted = self.settings[coordinator], bool(coordinator.problem)
             for frame in coordinator.read(now):
                 if isinstance(frame, xbee.Receive):
                     reports += self._deliver(coordinator, frame, now)
                 elif isinstance(frame, xbee.TransmitStatus):
                     for link in links:
                         link.note_status(frame)
-                elif isinstance(frame, xbee.AtResponse) and frame.status == 0:
-                    self.answers[coordinator, frame.name] = frame.value
+                elif isinstance(frame, xbee.AtResponse):
+                    settings.note_answer(frame)
+                    if frame.status == 0:
+                        self.answers[coordinator, frame.name] = frame.value
                 elif isinstance(frame, xbee.ModemStatus):
                     restarted = True
             if restarted:
+                settings.restart()
                 for link in links:
                     link.forget_frames()
+            settings.ask_if_due(now)
         return reports
+
+    def settings_problem(self) -> str:
+        """Name the first radio that is set wrongly or has not answered `receive`'s questions."""
+        return next(filter(None, (check.problem() for check in self.settings.values())), '')
 
     def transmit(self, now: float) -> None:
         """Send the commands that are due."""

@@ -1,0 +1,68 @@
+"""The check of a coordinator's settings that a fleet makes by itself."""
+
+import pytest
+
+from hw_bridge import xbee
+from hw_bridge.budget import plan_budget
+from hw_bridge.emulation.rack import Rack
+from hw_bridge.fleet import Fleet
+from hw_bridge.roster import load_roster
+
+PAPER = load_roster('paper')
+PORT = PAPER.radios[0].port
+
+
+class Lab:
+    def __init__(self):
+        self.rack = Rack(PAPER, ['dog_0'], seed=0)
+        self.network = self.rack.networks[PORT]
+        self.fleet = Fleet(PAPER, plan_budget(PAPER, 0.1, flashing=True), self.rack.open_port)
+
+    def problem_after(self, seconds):
+        for _ in range(round(200 * seconds)):
+            self.rack.advance(5)
+            self.fleet.receive(self.rack.milliseconds / 1000)
+        return self.fleet.settings_problem()
+
+
+@pytest.fixture
+def lab():
+    return Lab()
+
+
+def test_a_radio_is_in_doubt_until_it_has_answered_and_lost_questions_are_repeated(lab):
+    for _ in range(100):
+        assert 'has not answered yet' in lab.problem_after(0.005)
+        lab.rack.advance(50)
+        lab.network.coordinator.take_output()
+    assert lab.problem_after(0.5) == ''
+
+
+@pytest.mark.parametrize('name', ['AP', 'AO', 'CE', 'SM', 'EE', 'NJ'])
+def test_a_wrong_setting_is_named(lab, name):
+    lab.network.settings[name.encode()] = b'\x05'
+    assert lab.problem_after(0.5).startswith(f'{PORT}: {name} is 5, so ')
+
+
+def test_a_setting_that_the_radio_lacks_is_no_fault(lab):
+    del lab.network.settings[b'CE']
+    assert lab.problem_after(0.5) == ''
+
+
+def test_a_network_that_forms_late_is_noticed(lab):
+    lab.network.settings[b'AI'] = b'\xff'
+    assert 'has not formed a network' in lab.problem_after(0.5)
+    lab.network.settings[b'AI'] = b'\x00'
+    assert lab.problem_after(0.5) == ''
+
+
+def test_a_radio_is_asked_again_after_it_restarts_or_is_plugged_in_again(lab):
+    assert lab.problem_after(0.5) == ''
+    lab.network.settings[b'EE'] = b'\x01'
+    lab.network.coordinator.output += xbee.encode(xbee.ModemStatus(0))
+    assert 'EE is 1' in lab.problem_after(0.5)
+    lab.rack.unplugged.add(PORT)
+    assert 'plug the radio in' in lab.problem_after(1)
+    lab.network.settings[b'EE'] = b'\x00'
+    lab.rack.unplugged.clear()
+    assert lab.problem_after(1) == ''
