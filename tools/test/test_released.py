@@ -1,0 +1,87 @@
+"""What the release offered is still there, and what it wrote still opens whole."""
+
+import csv
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+import yaml
+
+import release
+import sheepdog as sd
+from hw_bridge.roster import load_roster, roster_data
+from sheepdog_bringup.cli import main
+
+RELEASED = Path(__file__).with_name('released')
+
+
+def stored(name):
+    return json.loads((RELEASED / name).read_text())
+
+
+def assert_holds(summary, released):
+    """A summary may gain keys. Another processor may round a sine differently."""
+    released.pop('steps_per_second', None)
+    for key, value in released.items():
+        assert summary[key] == (value and pytest.approx(value, rel=1e-9)), key
+
+
+def rows_of(path):
+    rows = csv.DictReader(path.read_text().splitlines())
+    return sorted(rows, key=lambda row: [row.get(key, '') for key in ('scenario', 'seed')])
+
+
+def test_every_public_name_is_still_there():
+    now = release.public_names()
+    missing = {kind: set(names) - set(now[kind]) for kind, names in stored('names.json').items()}
+    assert {kind: names for kind, names in missing.items() if names} == {}
+
+
+@pytest.mark.parametrize('scenario', stored('short_runs.json'))
+def test_a_shipped_scenario_gives_the_released_result(scenario):
+    assert_holds(release.short_run(scenario), stored('short_runs.json')[scenario])
+
+
+def test_a_scenario_gives_the_released_summary():
+    assert_holds(sd.trial(RELEASED / 'scenario.yaml').summary, stored('summary.json'))
+
+
+@pytest.mark.parametrize(
+    ('bag', 'summary'), [('bag', 'summary.json'), ('robot_bag', 'robot_summary.json')]
+)
+def test_a_bag_opens_whole(bag, summary):
+    run = sd.load(RELEASED / bag)
+    assert_holds(run.summary, stored(summary))
+    assert run.complete
+    assert len(run.notes) == run.estimated
+    assert run.provenance['versions']['sheepdog commit'].startswith('d2b7597')
+
+
+def test_a_dog_acts_on_a_bags_percepts_as_it_did(capsys):
+    assert main(['replay', str(RELEASED / 'bag'), '--strategy', 'center', '--json']) == 0
+    (dog,) = json.loads(capsys.readouterr().out)['dogs']
+    assert (dog['steps'], dog['differing_steps']) == (31, 0)
+
+
+def test_a_calibrated_roster_keeps_every_value():
+    written = yaml.safe_load((RELEASED / 'roster.yaml').read_text())
+    read = roster_data(load_roster(RELEASED / 'roster.yaml'))
+    assert written['robots']['dog_0']['calibration']['k'] > 0
+    for key, value in written.items():
+        kept = {name: read[key][name] for name in value} if isinstance(value, dict) else read[key]
+        assert kept == value
+
+
+@pytest.mark.parametrize(('folder', 'done'), [('finished_sweep', 6), ('half_finished_sweep', 3)])
+def test_a_sweep_resumes(folder, done, tmp_path, capsys):
+    out = shutil.copytree(RELEASED / folder, tmp_path / folder)
+    study = str(RELEASED / 'study.yaml')
+    assert main(['sweep', study, '--out', str(out), '--workers=1', '--measure=success_rate']) == 0
+    assert f'{done} are done already' in capsys.readouterr().err
+    for name in ('trials.csv', 'statistics.csv'):
+        rows = zip(rows_of(out / name), rows_of(RELEASED / 'finished_sweep' / name), strict=True)
+        for row, released in rows:
+            released.pop('steps_per_second', None)
+            for key, cell in released.items():
+                assert row[key] == cell or float(row[key]) == pytest.approx(float(cell), rel=1e-9)
