@@ -1,0 +1,10 @@
+"""The kinds of event that only a run on robots has. sheepdog_msgs/Event names the others."""
+
+PAUSE = 'pause'  # the robots were disarmed; detail: the reason
+RESUME = 'resume'
+EMERGENCY_STOP = 'emergency_stop'  # detail: the reason
+ROBOT_OUT = 'robot_out'  # detail: NAME: the cause
+ROBOT_BACK = 'robot_back'  # detail: the name
+RETURN = 'return'  # the robots drove back to the start
+JOG = 'jog'  # detail: the name
+ENDED_EARLY = 'ended_early'
