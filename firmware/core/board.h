@@ -1,4 +1,4 @@
-/* All that the portable core asks of a board. No call may block for more than about 2 ms. */
+/* All that the portable core asks of a board. Only the I2C calls may block. */
 #ifndef BOARD_H
 #define BOARD_H
 
@@ -25,7 +25,7 @@ uint16_t board_light(struct board *board, unsigned sensor);
 
 void board_set_lamp(struct board *board, bool lit);
 
-/* Register access on the I2C bus; false if the device did not acknowledge. */
+/* Register access on the I2C bus; false if the device did not acknowledge, or took over 8 ms. */
 bool board_i2c_read(struct board *board, uint8_t device, uint8_t reg, uint8_t *bytes, size_t size);
 bool board_i2c_write(struct board *board, uint8_t device, uint8_t reg, uint8_t value);
 

@@ -7,6 +7,7 @@ enum { CHIP_ID = 0x00, PAGE_ID = 0x07, HEADING = 0x1A, CALIB_STAT = 0x35 };
 enum { UNIT_SEL = 0x3B, OPR_MODE = 0x3D, PWR_MODE = 0x3E };
 enum { MODE_MASK = 0x0F, MODE_CONFIG = 0x00, MODE_IMU = 0x08, GYRO_CALIBRATED = 0x30 };
 enum { MODE_SWITCH_MS = 30, SAMPLE_MS = 10, READS_PER_CHECK = 10, MAX_FAILURES = 5 };
+enum { FUSION_START_MS = 600 }; /* as Bosch's driver waits, though the data sheet says 7 */
 
 void imu_start(struct imu *imu, uint32_t now)
 {
@@ -49,8 +50,21 @@ static bool sample(struct imu *imu, struct board *board)
     if (clockwise > COUNTS_PER_TURN)
         return false;
     imu->raw = (uint16_t)(0u - clockwise * 65536u / COUNTS_PER_TURN);
-    if (imu->reads == 0 && !check_health(imu, board))
+    return true;
+}
+
+/* A sample and a check never share a call, since each takes up to IMU_POLL_MS. */
+static bool run(struct imu *imu, struct board *board, uint32_t now)
+{
+    if (imu->check_due) {
+        imu->check_due = !check_health(imu, board);
+        return !imu->check_due;
+    }
+    if (!sample(imu, board))
         return false;
+    imu->check_due = imu->reads == 0;
+    if (imu->check_due)
+        imu->due = now;
     imu->reads = (uint8_t)((imu->reads + 1) % READS_PER_CHECK);
     return true;
 }
@@ -66,9 +80,11 @@ void imu_poll(struct imu *imu, struct board *board, uint32_t now)
         break;
     case IMU_CONFIGURING:
         imu->stage = configure(imu, board) ? IMU_RUNNING : IMU_PROBING;
+        if (imu->stage == IMU_RUNNING)
+            imu->due = now + FUSION_START_MS;
         break;
     case IMU_RUNNING:
-        if (sample(imu, board))
+        if (run(imu, board, now))
             imu->failures = 0;
         else if (++imu->failures == MAX_FAILURES)
             imu_start(imu, now);

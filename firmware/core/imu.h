@@ -4,12 +4,16 @@
 
 #include "board.h"
 
+/* The longest that a poll of a ready IMU takes, if it stretches the clock 500 us a byte. */
+enum { IMU_POLL_MS = 4 };
+
 enum imu_stage { IMU_PROBING, IMU_CONFIGURING, IMU_RUNNING };
 
 struct imu {
     enum imu_stage stage;
     uint32_t due;
     uint8_t device, failures, reads;
+    bool check_due;
     bool ready;         /* running, and its gyro has been calibrated */
     uint16_t raw, zero; /* 65536 to the turn, anticlockwise */
     uint8_t zero_token; /* names the last zeroing; 0 if there was none since the chip started */

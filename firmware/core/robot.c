@@ -4,20 +4,30 @@
 
 enum { CLOCK_TOLERANCE_MS = 50 }; /* how far in our future a command's stamp may lie */
 enum { OUT_OF_TOUCH_MS = 5000, ANNOUNCE_MS = 500 };
+enum { REPORT_SEND_MS = 20 }; /* what the XBee is given to take a report and send it */
+enum { IMU_OVERDUE_MS = 40 };
 
 void robot_start(struct robot *robot, struct board *board)
 {
     uint32_t now = board_millis(board);
-    *robot = (struct robot){.board = board};
+    *robot = (struct robot){.board = board, .radio_free_at = now};
     base_start(&robot->base, board, now);
     imu_start(&robot->imu, now);
     board_set_lamp(board, false);
 }
 
-static void send_report(struct robot *robot, uint32_t now)
+/* The XBee's CTS is not read, so it is never given more than two reports at a time. */
+static void send_report_if_due(struct robot *robot, uint32_t now)
 {
     struct report *report = &robot->report;
     uint8_t payload[MAX_REPORT_SIZE];
+
+    if (ticks_reached(now, robot->radio_free_at))
+        robot->radio_free_at = now;
+    if (!robot->report_due || ticks_since(robot->radio_free_at, now) > REPORT_SEND_MS)
+        return;
+    robot->report_due = false;
+    robot->radio_free_at += REPORT_SEND_MS;
 
     report->clock = now;
     report->heading = imu_heading(&robot->imu);
@@ -64,7 +74,7 @@ static void receive(struct robot *robot, uint32_t now)
     if (!is_fresh(&command, now)) {
         if (command.motors[0] == 0 && command.motors[1] == 0)
             base_drive(&robot->base, robot->board, 0, 0); /* a stop is safe at any age */
-        send_report(robot, now); /* from which the bridge learns our clock */
+        robot->report_due = true; /* from which the bridge learns our clock */
     } else if (!is_overtaken(robot, &command)) {
         obey(robot, &command, now);
     }
@@ -93,8 +103,18 @@ static void keep_schedule(struct robot *robot, uint32_t now)
         if (number + 1 == robot->report_number)
             return;
         robot->report_number = number;
-        send_report(robot, now);
+        robot->report_due = true;
     }
+}
+
+/* Reading the IMU blocks, so it must end before the lamp or the sensors need us. A schedule that
+ * leaves no such gap must not freeze the heading, though. */
+static bool has_time_for_imu(const struct robot *robot, uint32_t now)
+{
+    if (light_is_sampling(&robot->light))
+        return false;
+    return !robot->in_touch || light_idle_ms(&robot->command, now) > IMU_POLL_MS ||
+           ticks_since(now, robot->imu.due) > IMU_OVERDUE_MS;
 }
 
 void robot_poll(struct robot *robot)
@@ -119,8 +139,9 @@ void robot_poll(struct robot *robot)
     if (robot->in_touch)
         keep_schedule(robot, now);
     else if (ticks_since(now, robot->report.clock) >= ANNOUNCE_MS)
-        send_report(robot, now); /* so the bridge never has to search, which takes a broadcast */
+        robot->report_due = true; /* so the bridge never has to search, which takes a broadcast */
+    send_report_if_due(robot, now);
     base_poll(&robot->base, board, now);
-    if (!light_is_sampling(&robot->light))
+    if (has_time_for_imu(robot, now))
         imu_poll(&robot->imu, board, now);
 }

@@ -21,11 +21,13 @@ struct robot {
     bool in_touch;          /* with a bridge: only then do we flash and measure */
     uint32_t expiry;
     uint32_t report_number;
+    bool report_due;
+    uint32_t radio_free_at; /* when the XBee should have sent all that we gave it */
 };
 
 void robot_start(struct robot *robot, struct board *board);
 
-/* Call this at least once a millisecond. */
+/* Call this at least once a millisecond, or at once if the last call took longer. */
 void robot_poll(struct robot *robot);
 
 #endif

@@ -60,8 +60,8 @@ static uint8_t *put_escaped(uint8_t *out, uint8_t byte)
 
 void xbee_send_to_coordinator(struct board *board, const uint8_t *payload, size_t size)
 {
-    /* Frame id 0 asks for no status, and both addresses 0 name the coordinator. */
-    static const uint8_t header[14] = {[0] = TRANSMIT, [13] = NO_RETRIES};
+    /* Frame id 0 asks for no status, and the 64-bit address 0 needs the 16-bit 0xFFFE. */
+    static const uint8_t header[14] = {[0] = TRANSMIT, [10] = 0xFF, [11] = 0xFE, [13] = NO_RETRIES};
     uint8_t frame[1 + 2 * (2 + XBEE_MAX_DATA + 1)], *out = frame, sum = 0;
 
     *out++ = START;

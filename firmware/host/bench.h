@@ -23,7 +23,7 @@ struct board {
     double clock_ms, world_ms;
     struct ring from_radio, to_radio, from_base;
     uint8_t base_order;
-    double imu_uptime_ms, imu_zero;
+    double imu_uptime_ms, imu_mode_set_ms, imu_zero;
     uint8_t imu_mode;
     double sensed[SENSOR_COUNT];
 };

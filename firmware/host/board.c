@@ -5,6 +5,7 @@
 #define TURN 6.283185307179586
 
 enum { IMU_DEVICE = 0x28, IMU_BOOT_MS = 650, IMU_CALIBRATED_MS = 1000, IMU_FUSING = 0x08 };
+enum { IMU_FUSION_START_MS = 590 }; /* the heading reads 0 till then; Bosch's driver waits 600 */
 
 uint32_t board_millis(struct board *board) { return (uint32_t)(uint64_t)board->clock_ms; }
 
@@ -61,7 +62,8 @@ static bool imu_answers(const struct board *board, uint8_t device)
 static uint8_t imu_register(const struct board *board, size_t reg)
 {
     bool fusing = board->imu_mode == IMU_FUSING;
-    double turns = fusing ? (board->imu_zero - board->terminals->yaw) / TURN : 0;
+    bool started = fusing && board->imu_uptime_ms >= board->imu_mode_set_ms + IMU_FUSION_START_MS;
+    double turns = started ? (board->imu_zero - board->terminals->yaw) / TURN : 0;
     unsigned heading = (unsigned)(5760 * (turns - floor(turns)));
     switch (reg) {
     case 0x00: return 0xA0;
@@ -84,6 +86,7 @@ bool board_i2c_write(struct board *board, uint8_t device, uint8_t reg, uint8_t v
 {
     if (imu_answers(board, device) && reg == 0x3D) {
         board->imu_mode = value;
+        board->imu_mode_set_ms = board->imu_uptime_ms;
         board->imu_zero = board->terminals->yaw;
     }
     return imu_answers(board, device);

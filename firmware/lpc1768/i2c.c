@@ -3,10 +3,12 @@
 #include "mbed.h"
 #include "wiring.h"
 
-enum { HALF_BIT_US = 5, MAX_STRETCH_US = 1000, RECOVERY_PULSES = 9 };
+enum { HALF_BIT_US = 5, RECOVERY_PULSES = 9 };
+enum { MAX_TRANSFER_US = 8000 }; /* four in a row must not trip the watchdog */
 
 struct bus {
     struct board *board;
+    uint32_t started;
     bool sound; /* once false, the rest of the transfer is skipped */
 };
 
@@ -19,14 +21,13 @@ static void set_line(struct bus *bus, unsigned pin, bool high)
     mbed_wait(bus->board, HALF_BIT_US);
 }
 
-/* The BNO055 holds the clock low while it thinks. */
+/* The BNO055 holds the clock low after a byte, for 500 us or more. */
 static void raise_clock(struct bus *bus)
 {
-    uint32_t start = chip_micros();
     pin_release(PIN_SCL);
     while (bus->sound && !pin_is_high(PIN_SCL)) {
         mbed_wait(bus->board, 1);
-        bus->sound = chip_micros() - start < MAX_STRETCH_US;
+        bus->sound = chip_micros() - bus->started < MAX_TRANSFER_US;
     }
     mbed_wait(bus->board, HALF_BIT_US);
 }
@@ -81,7 +82,7 @@ static uint8_t fetch(struct bus *bus, bool last)
 
 static struct bus select_register(struct board *board, uint8_t device, uint8_t reg)
 {
-    struct bus bus = {.board = board, .sound = true};
+    struct bus bus = {.board = board, .started = chip_micros(), .sound = true};
     start(&bus);
     send(&bus, device * 2u);
     send(&bus, reg);

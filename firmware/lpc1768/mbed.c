@@ -53,7 +53,7 @@ void mbed_halt_base(void) { pin_drive(PIN_BASE_RESET, false); }
 void mbed_start(struct board *board)
 {
     pin_drive(PIN_LAMP, false);
-    pin_drive(PIN_RADIO_RESET, true);
+    pin_release(PIN_RADIO_RESET); /* never driven high: the XBee pulls it low itself at times */
     chip_start_clocks();
     PCONP |= POWER_ADC | POWER_UART2 | POWER_UART3;
     start_uart(UART2, RADIO_BAUD, PIN(0, 10), 1); /* p28 and p27 */

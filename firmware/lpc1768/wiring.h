@@ -4,8 +4,8 @@
 
 #define PIN(port, bit) (32u * (port) + (bit))
 
-#define PIN_BASE_RESET PIN(2, 3)  /* p23, active low */
-#define PIN_RADIO_RESET PIN(2, 0) /* p26, active low */
+#define PIN_BASE_RESET PIN(2, 3)  /* p23, active low, open drain */
+#define PIN_RADIO_RESET PIN(2, 0) /* p26, active low, open drain */
 #define PIN_LAMP PIN(2, 4)        /* p22, to the transistor that switches the four LEDs */
 #define PIN_SDA PIN(0, 5)         /* p29 */
 #define PIN_SCL PIN(0, 4)         /* p30 */

@@ -8,6 +8,7 @@ ESCAPE = 0x7D
 SPECIAL_BYTES = (ESCAPE, START, 0x11, 0x13)  # the escape itself must be replaced first
 MAX_FRAME_DATA = 300  # a fragmented unicast holds 255 bytes of payload
 MAX_PAYLOAD = 84  # in one unencrypted packet
+SERIAL_BUFFER = 174  # bytes that an S2C holds, as Digi states it for the 802.15.4 firmware
 
 COORDINATOR = 0
 UNKNOWN_SHORT_ADDRESS = 0xFFFE

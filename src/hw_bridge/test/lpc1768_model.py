@@ -1,5 +1,6 @@
 """An mbed LPC1768 for the flashable image: Unicorn's Cortex-M3, and the peripherals it lacks."""
 
+import itertools
 import struct
 from collections import defaultdict, deque
 
@@ -11,7 +12,8 @@ PCONP, PINSEL0, PLL0CON, PLL0STAT, SCS = 0x400FC0C4, 0x4002C000, 0x400FC080, 0x4
 TIMER_COUNT, TIMER_CONTROL, ADC_CONTROL, ADC_RESULT = 0x40004008, 0x40004004, 0x40034000, 0x40034004
 WATCHDOG_MODE, WATCHDOG_COUNT, WATCHDOG_FEED = 0x40000000, 0x40000004, 0x40000008
 GPIO = 0x2009C000
-SDA, SCL, BASE_RESET, LAMP = (0, 5), (0, 4), (2, 3), (2, 4)
+SDA, SCL, BASE_RESET, RADIO_RESET, LAMP = (0, 5), (0, 4), (2, 3), (2, 0), (2, 4)
+OPEN_DRAIN = SDA, SCL, BASE_RESET, RADIO_RESET  # lines that another chip also pulls low
 UART_WIRING = {RADIO: (24, 20, 0b0101), BASE: (25, 0, 0b1010)}  # power bit, PINSEL0 shift, value
 BYTE_MICROSECONDS = 87
 
@@ -25,6 +27,7 @@ class Bno055:
         self.registers = bytearray(128)
         self.registers[0x00], self.registers[0x35] = 0xA0, 0x30
         self.sda, self.stretch_until = True, 0
+        self.stretches = itertools.repeat(500)  # microseconds, one for each byte
         self._lines, self._state, self._bits, self._byte, self._pointer = (
             (True, True),
             None,
@@ -52,7 +55,7 @@ class Bno055:
             self._take_byte()
             return
         if self._bits == 9:
-            self._bits, self.stretch_until = 0, now + 180
+            self._bits, self.stretch_until = 0, now + next(self.stretches)
         if self._state == 'read':
             self.sda = bool(self.registers[self._pointer] >> 7 - self._bits & 1)
 
@@ -78,6 +81,8 @@ class Mbed:
         self.sent = {RADIO: bytearray(), BASE: bytearray()}
         self.writes = []  # the first few, as (address, value)
         self.feeds = []  # of the watchdog
+        self.driven_high = set()  # those of OPEN_DRAIN that ever were
+        self.lamp_changes = []  # their times
         self.light = lambda channel: 0
         self.registers = defaultdict(int)
         self._arriving = {RADIO: deque(), BASE: deque()}
@@ -139,7 +144,8 @@ class Mbed:
         address = base + offset
         if address == TIMER_COUNT:
             in_transfer = self.is_driven(SCL, 0) or self.imu._state
-            self.now += (10 if in_transfer else 50) * self.registers[TIMER_CONTROL]
+            in_transfer = in_transfer and self.now + 50 > self.imu.stretch_until
+            self.now += (3 if in_transfer else 50) * self.registers[TIMER_CONTROL]
             return self.now
         if address - 0x14 in UART_WIRING:
             return 0x60 | bool(self._fill_fifo(address - 0x14))
@@ -177,4 +183,7 @@ class Mbed:
                 self._outputs[port] |= value
             elif register == 0x1C:
                 self._outputs[port] &= ~value
+            self.driven_high |= {pin for pin in OPEN_DRAIN if self.is_driven(pin, 1)}
+            if self.is_driven(LAMP, 1) != len(self.lamp_changes) % 2:
+                self.lamp_changes.append(self.now)
             self._i2c_lines()

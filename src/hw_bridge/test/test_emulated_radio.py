@@ -104,3 +104,13 @@ def test_a_coordinator_says_why_it_has_no_port_and_reconnects(tmp_path):
         terminal.close()
         assert coordinator.read(second + 1) == []
         assert 'was lost' in coordinator.problem
+
+
+@pytest.mark.parametrize('short_address', [xbee.UNKNOWN_SHORT_ADDRESS, 0])
+def test_a_report_reaches_the_coordinator_with_no_search_for_its_address(short_address):
+    network = network_with(LOSSLESS)
+    report = xbee.Transmit(0, xbee.COORDINATOR, short_address, 0, xbee.NO_RETRIES, b'baa')
+    network.write(network.routers[ALIVE], xbee.encode(report))
+    network.advance(0.04)
+    (frame,) = xbee.Parser().feed(network.coordinator.take_output())
+    assert (frame.address, frame.payload) == (ALIVE, b'baa')

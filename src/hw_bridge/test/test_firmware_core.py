@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -18,7 +19,7 @@ class Pair:
     def __init__(self):
         self.boards, self.now = Boards(2), 0
         self.terminals = self.boards.terminals
-        self.run(1200)
+        self.run(1440)
 
     def run(self, milliseconds):
         self.now += milliseconds
@@ -112,9 +113,38 @@ def test_a_zeroed_heading_turns_anticlockwise_and_is_void_after_a_loss_of_power(
     pair.terminals[supply] = 0
     pair.run(5)
     pair.terminals[supply] = 1
-    pair.run(1300)
+    pair.run(1440)
     report = pair.report()
     assert (report.zero_token, report.imu_ready) == (0, True)
+
+
+def test_the_imu_is_not_called_ready_before_its_heading_follows_the_robot(pair):
+    pair.terminals['powered'] = 0
+    pair.run(1)
+    pair.terminals['powered'] = 1
+    headings = []
+    for _ in range(60):
+        pair.terminals['yaw'] += 0.02
+        pair.run(29)
+        if (report := pair.report()).imu_ready:
+            headings.append(report.heading)
+    assert len(headings) > 5
+    assert np.diff(headings) == pytest.approx(0.02, abs=0.002)
+
+
+def test_reports_go_to_the_coordinator_as_digis_guide_addresses_it(pair):
+    frames = xbee.Parser().feed(pair.boards.read_radio(0))
+    assert {(frame.address, frame.short_address) for frame in frames} == {(0, 0xFFFE)}
+
+
+def test_a_burst_of_late_commands_is_answered_without_flooding_the_radio(pair):
+    pair.boards.read_radio(0)
+    for _ in range(10):
+        pair.send(age=1000)
+    assert len(pair.boards.read_radio(0)) <= xbee.SERIAL_BUFFER
+    pair.run(30)
+    (last,) = xbee.Parser().feed(pair.boards.read_radio(0))
+    assert protocol.decode_report(last.payload).clock > pair.now - 30
 
 
 @given(st.binary(max_size=90), st.booleans())

@@ -14,6 +14,7 @@ from hw_bridge import protocol, xbee
 from hw_bridge.emulation.boards import FIRMWARE
 
 STOP = bytes.fromhex('C100C500')
+IMU_START_MS = 720
 
 
 def make(folder, *arguments):
@@ -39,10 +40,10 @@ def mbed(image):
     return booted
 
 
-def send(mbed, motors=(0, 0), lifetime_ms=0, own_slot=1):
+def send(mbed, motors=(0, 0), lifetime_ms=0, own_slot=1, herd_time=1200):
     now = mbed.now // 1000
     schedule = protocol.Schedule(3, 40, 27, 10)
-    command = protocol.Command(now, 1200, lifetime_ms, motors, own_slot, schedule, 5000)
+    command = protocol.Command(now, herd_time, lifetime_ms, motors, own_slot, schedule, 5000)
     frame = xbee.Receive(0x0013A20041000000, 0, 1, protocol.encode_command(command))
     mbed.receive(chip.RADIO, xbee.encode(frame))
 
@@ -72,9 +73,17 @@ def test_the_first_act_is_to_hold_the_3pi_in_reset_and_the_first_order_is_stop(m
     assert mbed.sent[chip.BASE].startswith(STOP)
 
 
-def test_it_answers_a_frame_with_its_battery_and_heading(mbed):
+def test_no_line_that_another_chip_pulls_low_is_ever_driven_high(mbed):
+    mbed.run(50)
+    assert mbed.driven_high == set()
+    assert not mbed.is_driven(chip.RADIO_RESET, 0)
+
+
+@pytest.mark.parametrize('stretches', [[500], [1500, 180, 180]], ids=['usual', 'long'])
+def test_it_answers_a_frame_with_its_battery_and_heading(mbed, stretches):
+    mbed.imu.stretches = itertools.cycle(stretches)
     mbed.imu.registers[0x1A:0x1C] = (90 * 16).to_bytes(2, 'little')
-    mbed.run(110)
+    mbed.run(IMU_START_MS)
     report = ask_for_report(mbed)
     assert mbed.imu.registers[0x3D] == 0x08
     assert report.imu_ready
@@ -84,7 +93,7 @@ def test_it_answers_a_frame_with_its_battery_and_heading(mbed):
 
 
 def test_it_drives_flashes_measures_and_then_stops_by_itself(mbed):
-    mbed.run(100)  # for the IMU to start
+    mbed.run(IMU_START_MS)
     mbed.light = lambda channel: 100
     send(mbed, motors=(20, -30), lifetime_ms=150)
     mbed.run(60)
@@ -103,6 +112,28 @@ def test_it_drives_flashes_measures_and_then_stops_by_itself(mbed):
     longest_fast = max(later - earlier for earlier, later in itertools.pairwise(mbed.feeds))
     assert mbed.registers[chip.WATCHDOG_MODE] == 3
     assert longest_fast < mbed.registers[chip.WATCHDOG_COUNT] / 6 / 4  # it counts at 6 MHz
+
+
+def test_a_slow_imu_does_not_delay_the_lamp(mbed):
+    mbed.run(IMU_START_MS)
+    for _ in range(10):
+        mbed.run(7)  # so that each slot starts at another point between two readings of the IMU
+        start = mbed.now // 1000
+        mbed.lamp_changes.clear()
+        send(mbed, lifetime_ms=100, herd_time=1200 + 15)
+        mbed.run(70)
+        assert mbed.lamp_changes == pytest.approx(
+            [1000 * (start + 25), 1000 * (start + 65)], abs=300
+        )
+
+
+def test_an_imu_that_holds_the_clock_for_ever_does_not_trip_the_watchdog(mbed):
+    mbed.imu.stretches = itertools.repeat(10**9)
+    mbed.run(100)
+    assert max(later - earlier for earlier, later in itertools.pairwise(mbed.feeds)) < 10_000
+    send(mbed, motors=(5, 5), lifetime_ms=100)
+    mbed.run(20)
+    assert last_motor_order(mbed) == bytes([0xC1, 5, 0xC5, 5])
 
 
 def test_the_core_survives_fuzzing_under_sanitizers(tmp_path):

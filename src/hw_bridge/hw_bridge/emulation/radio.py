@@ -62,6 +62,9 @@ class Module:
     parser: xbee.Parser = field(default_factory=xbee.Parser)
     line_in: _Line = field(default_factory=_Line)
     line_out: _Line = field(default_factory=_Line)
+    #: Until then it takes nothing from its serial buffer, and loses the frames that do not fit.
+    busy_until: float = 0.0
+    buffered_bytes: int = 0
 
     def take_output(self) -> bytes:
         """Return what the module has written since the last call."""
@@ -91,8 +94,9 @@ class Network:
     def write(self, module: Module, data: bytes) -> None:
         """Put bytes into a module's serial port."""
         for frame in module.parser.feed(data):
-            duration = timing.serial_time(len(xbee.encode(frame)), module.baud)
-            self._at(module.line_in.carry(self._now, duration), partial(self._take, module, frame))
+            size = len(xbee.encode(frame))
+            arrival = module.line_in.carry(self._now, timing.serial_time(size, module.baud))
+            self._at(arrival, partial(self._buffer, module, frame, size))
 
     def advance(self, now: float) -> None:
         """Let everything happen that is due by `now`."""
@@ -109,7 +113,13 @@ class Network:
         done = module.line_out.carry(self._now, timing.serial_time(len(line), module.baud))
         self._at(done, partial(module.output.extend, line))
 
-    def _take(self, sender: Module, frame: xbee.Frame) -> None:
+    def _buffer(self, module: Module, frame: xbee.Frame, size: int) -> None:
+        if module.buffered_bytes + size <= xbee.SERIAL_BUFFER or self._now >= module.busy_until:
+            module.buffered_bytes += size
+            self._at(max(self._now, module.busy_until), partial(self._take, module, frame, size))
+
+    def _take(self, sender: Module, frame: xbee.Frame, size: int) -> None:
+        sender.buffered_bytes -= size
         if isinstance(frame, xbee.AtCommand):
             self._at(self._now + AT_DELAY, partial(self._answer, sender, frame))
         elif isinstance(frame, xbee.Transmit):
@@ -119,7 +129,9 @@ class Network:
             elif sender.buffers_in_use > self.faults.radio_buffers:
                 self._finish(sender, frame, xbee.OUT_OF_BUFFERS)
             else:
-                searching = frame.short_address == xbee.UNKNOWN_SHORT_ADDRESS
+                # The coordinator's short address is always 0, so nobody has to search for it.
+                unknown = frame.short_address == xbee.UNKNOWN_SHORT_ADDRESS
+                searching = unknown and frame.address != xbee.COORDINATOR
                 wait = self._random.uniform(0, self.faults.jitter) + searching * DISCOVERY_TIME
                 self._at(self._now + wait, partial(self._attempt, sender, frame, ATTEMPTS))
 
