@@ -20,6 +20,8 @@ from sheepdog_core.scenario import Scenario
 LISTEN_SECONDS = 6.0
 ANSWER_SECONDS = 1.0
 POOR_DELIVERY = 0.7
+# We cannot see the programs of other users, such as root.
+_SHARED = 'see with sudo fuser whether another program reads the port'
 
 
 class Finding(NamedTuple):
@@ -61,6 +63,11 @@ def _check_coordinator(fleet: Fleet, coordinator: Coordinator, bench: Bench) -> 
     if coordinator.problem:
         yield Finding('fault', 'port', coordinator.problem)
         return
+    if settings.values and not settings.complete:
+        yield Finding(
+            'fault', path, f'some of its answers are lost: check the cable, and {_SHARED}'
+        )
+        return
     if not settings.complete:
         yield Finding('fault', path, _why_silent(fleet, coordinator, bench))
         return
@@ -82,7 +89,8 @@ def _why_silent(fleet: Fleet, coordinator: Coordinator, bench: Bench) -> str:
     finally:
         coordinator.baud = configured
         coordinator.close()
-    return 'it does not answer in API mode, at any speed: set AP to 2 and BD to 7 in XCTU'
+    fix = f'set AP to 2 and BD to 7 in XCTU, or {_SHARED}'
+    return f'it does not answer in API mode, at any speed: {fix}'
 
 
 def _check_robots(

@@ -64,8 +64,8 @@ class Fleet:
         return next(filter(None, (check.problem() for check in self.settings.values())), '')
 
     def transmit(self, now: float) -> None:
-        """Send the commands that are due."""
-        for link in self.links.values():
+        """Send the commands that are due, the most overdue first, as far as there is room."""
+        for link in sorted(self.links.values(), key=lambda link: link.due):
             link.send_if_due(now)
 
     def stop_all(self, now: float) -> None:

@@ -81,6 +81,7 @@ class Link:
         self._motors = STOPPED
         self._motors_until = -math.inf
         self._has_news = False
+        self._stop_frames: set[int] | None = None  # the ids of a new stop, until one has arrived
         self._zero_token = 0
         self._due = self._sent_at = -math.inf
         self._unanswered: dict[int, float] = {}  # when each frame was sent, by id
@@ -90,6 +91,11 @@ class Link:
     def delivery(self) -> float:
         """The fraction of recent commands that arrived."""
         return sum(self._deliveries) / max(len(self._deliveries), 1)
+
+    @property
+    def due(self) -> float:
+        """When the next command should go. For a new stop, that is earlier than any other."""
+        return self._due
 
     @property
     def imu_ready(self) -> bool:
@@ -113,11 +119,11 @@ class Link:
     def drive(self, motors: tuple[int, int], until: float) -> None:
         """Have the motors run at these steps, and stop at `until` even if we fall silent."""
         if motors == STOPPED != self._motors:
-            self._due, self._has_news = -math.inf, True
+            self._due, self._has_news, self._stop_frames = -math.inf, True, set()
         elif motors != STOPPED and (motors, until) != (self._motors, self._motors_until):
             # Soon, but an agent that floods us must not flood the air.
             self._due = min(self._due, self._sent_at + self.cadence.command / 2)
-            self._has_news = True
+            self._has_news, self._stop_frames = True, None
         self._motors, self._motors_until = motors, until
 
     def zero_heading(self) -> None:
@@ -153,8 +159,15 @@ class Link:
 
     def note_status(self, status: xbee.TransmitStatus) -> None:
         """Take the radio's word on a frame, if it was one of ours."""
-        if self._unanswered.pop(status.frame_id, None) is not None:
-            self._deliveries.append(status.delivery == xbee.DELIVERED)
+        if self._unanswered.pop(status.frame_id, None) is None:
+            return
+        delivered = status.delivery == xbee.DELIVERED
+        self._deliveries.append(delivered)
+        if self._stop_frames and status.frame_id in self._stop_frames:
+            if delivered:
+                self._stop_frames = None
+            else:
+                self._due = -math.inf
 
     def forget_frames(self) -> None:
         """Expect no status for the frames sent so far: the radio has restarted or gone."""
@@ -169,13 +182,17 @@ class Link:
         """Send a command at once."""
         if self.report is None:
             return
-        frame_id = self.coordinator.next_frame_id()
+        frame_id, fits = self.coordinator.next_frame_id(), self.coordinator.has_room
         payload = protocol.encode_command(self._command(now))
         self.coordinator.send(
             xbee.Transmit(frame_id, self.address, self._short_address, 0, xbee.NO_RETRIES, payload)
         )
         self._unanswered[frame_id] = self._sent_at = now
-        if not self.clock.settled:
+        if self._stop_frames is not None:
+            self._stop_frames.add(frame_id)
+        if not fits:
+            wait = 0.0  # it may be lost, so it goes again as soon as there is room
+        elif not self.clock.settled:
             # Robots that were asked their time in unison would always answer in the same queue.
             wait = self._random.uniform(0.05, 0.25)
         elif self._has_news and self.cadence.repeats:
@@ -188,7 +205,8 @@ class Link:
         # A frame for a dead node ties up one of the radio's few buffers for seconds.
         waiting = {key: at for key, at in self._unanswered.items() if now - at < STATUS_TIMEOUT}
         self._unanswered = waiting
-        return len(waiting) < 4 and sum(at >= self.heard_at for at in waiting.values()) < 2
+        unheard = sum(at >= self.heard_at for at in waiting.values())
+        return self.coordinator.has_room and len(waiting) < 4 and unheard < 2
 
     def _command(self, now: float) -> Command:
         motors, lifetime = self._motors, min(self._motors_until - now, COMMAND_LIFETIME)

@@ -4,9 +4,11 @@ import pytest
 
 from hw_bridge import xbee
 from hw_bridge.budget import plan_budget
+from hw_bridge.checkup import check_radios
 from hw_bridge.emulation.rack import Rack
 from hw_bridge.fleet import Fleet
 from hw_bridge.roster import load_roster
+from sheepdog_core.scenario import load_scenario
 
 PAPER = load_roster('paper')
 PORT = PAPER.radios[0].port
@@ -66,3 +68,19 @@ def test_a_radio_is_asked_again_after_it_restarts_or_is_plugged_in_again(lab):
     lab.network.settings[b'EE'] = b'\x00'
     lab.rack.unplugged.clear()
     assert lab.problem_after(1) == ''
+
+
+def test_the_doctor_suspects_another_reader_if_answers_go_missing(lab):
+    class Bench:
+        open_port = lab.rack.open_port
+
+        def tick(self):
+            lab.rack.advance(5)
+            if lab.rack.milliseconds > 60:
+                lab.network.coordinator.take_output()
+            return lab.rack.milliseconds / 1000
+
+    finding = next(check_radios(PAPER, load_scenario('robots'), Bench()))
+    assert finding.level == 'fault'
+    assert 'answers are lost' in finding.text
+    assert 'another program' in finding.text
