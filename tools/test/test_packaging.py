@@ -28,6 +28,7 @@ LIBRARIES = {
     'PIL': ('pillow', 'python3-pil'),
     'aiohttp': ('aiohttp', 'python3-aiohttp'),
     'argcomplete': ('argcomplete', 'python3-argcomplete'),
+    'charset_normalizer': ('charset-normalizer', 'python3-requests'),  # which depends on it
     'contourpy': ('contourpy', 'python3-matplotlib'),  # which depends on it
     'distributed': ('distributed', None),  # an extra
     'gymnasium': ('gymnasium', None),  # an extra
@@ -39,6 +40,7 @@ LIBRARIES = {
     'pandas': ('pandas', 'python3-pandas'),
     'psutil': ('psutil', 'python3-psutil'),
     'rosbags': ('rosbags', 'python3-rosbags-pip'),
+    'ruamel': ('ruamel.yaml', 'python3-ruamel.yaml'),
     'scipy': ('scipy', 'python3-scipy'),
     'serial': ('pyserial', 'python3-serial'),
     'shapely': ('shapely', 'python3-shapely'),
@@ -104,6 +106,7 @@ def test_pyproject_lists_the_libraries_that_are_imported_and_no_others():
     extras = PROJECT['optional-dependencies']
     listed = {Requirement(line).name for line in PROJECT['dependencies'] + extras['dask']}
     listed |= {Requirement(line).name for line in extras['gym']}
+    listed.remove('ruamel.yaml.clib')  # which ruamel.yaml imports
     imported = set().union(*map(imported_by, PACKAGES))
     assert listed == {LIBRARIES[name][0] for name in imported & LIBRARIES.keys()}
 

@@ -1,8 +1,10 @@
 """Find and read the text files that people write."""
 
-import codecs
+import math
 from collections.abc import Mapping
 from pathlib import Path
+
+from charset_normalizer import from_bytes
 
 from sheepdog_core.data import data_directory
 from sheepdog_core.errors import InputError, excerpt, suggest
@@ -42,9 +44,6 @@ def read_text(path: Path, most_bytes: int = MAX_BYTES) -> str:
         raise InputError(f'{path}: cannot be read: {error.strerror}') from None
     if len(content) > most_bytes:
         raise InputError(f'{path}: is larger than the limit of {most_bytes // 2**20} MiB')
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return content.decode('utf-16', errors='replace')
-    try:
-        return content.decode('utf-8-sig').rstrip('\x1a')
-    except UnicodeDecodeError:
-        return content.decode('cp1252', errors='replace')
+    # Given Windows-1252 as a choice, it would take some short texts in UTF-8 for that.
+    match = from_bytes(content, cp_isolation=['utf_8', 'utf_16'], threshold=math.inf).best()
+    return str(match).rstrip('\x1a') if match else content.decode('cp1252', errors='replace')
