@@ -4,6 +4,7 @@ import contextlib
 import functools
 import hashlib
 import linecache
+import os
 import pickle
 import sys
 from collections.abc import Callable, Iterator
@@ -16,11 +17,30 @@ import numpy as np
 
 from sheepdog_core.wording import say
 
+
+@contextlib.contextmanager
+def _hiding_coverage() -> Iterator[None]:
+    """Numba fails beside an old `coverage`, such as Ubuntu's, and needs it only on request."""
+    loaded = sys.modules.get('coverage')
+    if not os.environ.get('NUMBA_JIT_COVERAGE'):
+        sys.modules['coverage'] = None  # type: ignore[assignment]
+    try:
+        yield
+    finally:
+        if loaded:
+            sys.modules['coverage'] = loaded
+        elif not sys.modules.get('coverage'):
+            sys.modules.pop('coverage', None)
+
+
+_remedy = 'to fix that: unset NUMBA_DISABLE_JIT'
 try:
-    import numba.extending
-    from numba.core.caching import FunctionCache
-except ImportError:
+    with _hiding_coverage():
+        import numba.extending
+        from numba.core.caching import FunctionCache
+except Exception as error:  # noqa: BLE001  # a library that does not suit Numba can raise anything
     COMPILED = False
+    _remedy = f'it cannot be imported ({error}); to fix that: pip install numba --upgrade'
 else:
     COMPILED = not numba.config.DISABLE_JIT
 
@@ -93,7 +113,7 @@ def _uncompiled(function: Callable[Arguments, Result]) -> Callable[Arguments, Re
 
 @functools.cache
 def _say_uncompiled() -> None:
-    say('without Numba the rules run uncompiled and very slowly; to mend that: pip install numba')
+    say(f'without Numba the rules run uncompiled and very slowly; {_remedy}')
 
 
 def _names(code: CodeType) -> Iterator[str]:
