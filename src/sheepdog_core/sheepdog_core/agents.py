@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from sheepdog_core.arrays import Floats, Integers, Records, boxed
-from sheepdog_core.behaviour import as_record
-from sheepdog_core.errors import RunError
+from sheepdog_core.behaviour import Behaviour, as_record
+from sheepdog_core.errors import RunError, SheepdogError
 from sheepdog_core.herd import SHEEP, agent_name
 from sheepdog_core.percepts import RADIO_WORDS, Percepts, part_of
-from sheepdog_core.plugins import describe_failure, load_plugin
+from sheepdog_core.plugins import FAILURES, describe_failure, make_behaviour
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.steering import steer
 from sheepdog_core.threads import SMALLEST_BATCH, in_batches
@@ -17,6 +17,9 @@ from sheepdog_core.threads import SMALLEST_BATCH, in_batches
 
 class Agents:
     """Keeps the agents' memory, asks their behaviour what to do, and steers."""
+
+    behaviour: Behaviour
+    memory: Records
 
     def __init__(self, scenario: Scenario, kind: int, count: int) -> None:
         self._kind = kind
@@ -27,12 +30,17 @@ class Agents:
     def configure(self, scenario: Scenario) -> None:
         """Take up a changed scenario. Memory is kept, unless the behaviour is another one."""
         name = scenario.plugin_name(self._kind)
-        if name != self._name:
-            self._name = name
-            self.behaviour = load_plugin(self._kind, name).behaviour()
-            self.memory = np.zeros(len(self._commands), self.behaviour.Memory)
-            self.has_radio = 'radio' in (self.memory.dtype.names or ())
-        self.parameters = self.behaviour.prepare(scenario.parameters[self._kind], scenario)
+        try:
+            is_another = name != self._name
+            behaviour = make_behaviour(self._kind, name) if is_another else self.behaviour
+            memory = np.zeros(len(self._commands), behaviour.Memory) if is_another else self.memory
+            self.parameters = behaviour.prepare(scenario.parameters[self._kind], scenario)
+        except (SheepdogError, MemoryError):
+            raise
+        except FAILURES as error:
+            raise RunError(f'{name} failed: {describe_failure(error)}') from error
+        self._name, self.behaviour, self.memory = name, behaviour, memory
+        self.has_radio = 'radio' in (self.memory.dtype.names or ())
         max_speed = scenario.species(self._kind).max_speed
         control = as_record(
             scenario.steering,
@@ -70,7 +78,7 @@ class Agents:
         try:
             decided = self.behaviour.decide(percepts, memory, self.parameters)
             velocities = np.ascontiguousarray(decided, dtype=np.float64)
-        except Exception as error:
+        except FAILURES as error:
             raise RunError(f'{self._name} failed: {describe_failure(error)}') from error
         if velocities.shape != (len(commands), 2):
             raise RunError(

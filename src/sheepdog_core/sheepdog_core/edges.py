@@ -13,6 +13,7 @@ from sheepdog_core.kernels import kernel
 from sheepdog_core.shapes import segments_of
 
 _MOST_CELLS_ACROSS = 256
+_MOST_LISTED = 4_000_000  # sides in all the cells together, about 300 MB while they are sorted
 _CORNER = 1e-12
 
 
@@ -48,6 +49,8 @@ def index_edges(reach: float, *areas: BaseGeometry | None) -> Edges | None:
     # A point beyond the cells is out of reach of every side, so the nearest cell will do for it.
     origin = corners.min(axis=0) - reach
     cell = max(reach / 2.0, (extent.max() + 2.0 * reach) / _MOST_CELLS_ACROSS)
+    while _listed(sides, reach, cell) > max(_MOST_LISTED, 4 * sides.shape[1]):
+        cell *= 2.0
     columns, rows = (int(cells) + 1 for cells in (extent + 2.0 * reach) / cell)
     row, column = np.divmod(np.arange(rows * columns), columns)
     middles = shapely.points(origin + cell * (np.column_stack([column, row]) + 0.5))
@@ -56,6 +59,12 @@ def index_edges(reach: float, *areas: BaseGeometry | None) -> Edges | None:
     starts = np.searchsorted(cells, np.arange(rows * columns + 1))
     listed = np.ascontiguousarray(sides[:, near[np.lexsort((near, cells))]])
     return Edges(listed, starts, origin[0], origin[1], 1.0 / cell, columns, rows)
+
+
+def _listed(sides: Floats, reach: float, cell: float) -> float:
+    """Estimate how many cells list each side, in sum. Long sides pass through many."""
+    width = 2.0 * reach / cell + math.sqrt(2.0)
+    return float(np.sum((np.hypot(sides[2], sides[3]) / cell + width) * width))
 
 
 @kernel

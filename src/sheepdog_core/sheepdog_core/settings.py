@@ -113,6 +113,11 @@ def choices_of(annotation: Any) -> dict[str, Any]:
     return {}
 
 
+def without_numpy(value: Any) -> Any:
+    """Turn NumPy's numbers and arrays, and pandas' series, into Python's numbers and lists."""
+    return value.tolist() if hasattr(value, 'tolist') else value
+
+
 def scaled(value: Any, factor: float) -> Any:
     """Multiply a number, or all the numbers in nested tuples."""
     if isinstance(value, tuple):
@@ -147,4 +152,4 @@ def as_plain_data(value: Any) -> Any:
         return [as_plain_data(item) for item in value]
     if isinstance(value, Enum):
         return value.name.lower()
-    return str(value) if isinstance(value, Path) else value
+    return str(value) if isinstance(value, Path) else without_numpy(value)

@@ -17,11 +17,14 @@ from sheepdog_core.settings import (
     scaled,
     settings_of,
     without_none,
+    without_numpy,
 )
 from sheepdog_core.yaml_reader import Document
 
 # Far above any real value, and far enough below float64's limit that cubes stay finite.
 MAX_MAGNITUDE = 1e30
+# Kernels and ROS parameters hold a whole number in 64 bits.
+MAX_INTEGER = 2**63 - 1
 
 _TRUTH = {'true': True, 'yes': True, 'on': True, 'false': False, 'no': False, 'off': False}
 
@@ -89,7 +92,7 @@ class Validator:
         return scaled(declared.default, self._scale**declared.unit.length)
 
     def _value(self, annotation: Any, value: Any, key: str, declared: Setting) -> Any:
-        wanted = without_none(annotation)
+        wanted, value = without_none(annotation), without_numpy(value)
         if value is None and wanted is not annotation:
             return None
         if dataclasses.is_dataclass(wanted):
@@ -128,6 +131,8 @@ def _as_mapping(value: Any, key: str) -> dict[str, Any]:
 
 
 def _text(value: Any, key: str) -> str:
+    if isinstance(value, Path):
+        return str(value)
     if not isinstance(value, str):
         mend = '; put it in quotes' if isinstance(value, (int, float)) else ''
         raise SettingError(key, f'expected text, found {excerpt(value)}{mend}')
@@ -163,4 +168,6 @@ def _number(wanted: type, value: Any, key: str, declared: Setting) -> Any:
         raise SettingError(key, f'must be above {declared.above:,}, found {value}')
     if declared.maximum is not None and value > declared.maximum:
         raise SettingError(key, f'must be at most {declared.maximum:,}, found {value}')
+    if wanted is int and abs(value) > max(MAX_INTEGER, declared.maximum or 0):
+        raise SettingError(key, f'expected a whole number within ±{MAX_INTEGER:,}, found {value}')
     return wanted(value)

@@ -1,5 +1,6 @@
 """How sheepdog talks to people."""
 
+import functools
 import sys
 from collections.abc import Iterable
 
@@ -8,6 +9,12 @@ def say(text: str) -> None:
     """Write a line to standard error, in place of any progress bar that stands there."""
     clear_line = '\r\x1b[K' if sys.stderr.isatty() else ''
     sys.stderr.write(f'{clear_line}sheepdog: {text}\n')
+
+
+@functools.cache
+def warn_once(text: str) -> None:
+    """Say a warning, unless this process has said it already."""
+    say(f'warning: {text}')
 
 
 def counted(count: int, noun: str, ending: str = 's') -> str:

@@ -1,15 +1,16 @@
-import contextlib
 import json
 
 import numpy as np
 import pytest
 import shapely
 import tifffile
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
+from sheepdog_core import edges
 from sheepdog_core.arena import arena_of, free_space
+from sheepdog_core.crowding import is_crowded
 from sheepdog_core.errors import InputError
 from sheepdog_core.goal_area import inside_goal
 from sheepdog_core.height_map import height_at, slope_at
@@ -227,7 +228,18 @@ points = st.lists(st.integers(0, 6), min_size=2, max_size=2)
 lines = st.lists(points, max_size=6)
 
 
+def is_plainly_good(form, corners, kind):
+    if form == 'LineString':
+        return kind in (None, 'wall', 'fence') and len(corners) == 2 and corners[0] != corners[1]
+    if form == 'Polygon':
+        return kind in (None, 'pen', 'wall', 'fence') and corners == [SQUARE]
+    return form == 'Point' and kind is None
+
+
 @settings(derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@example(('Point', [1, 1]), None)
+@example(('LineString', [[0, 0], [1, 1]]), 'fence')
+@example(('Polygon', [SQUARE]), 'pen')
 @given(
     st.one_of(
         st.tuples(st.just('Point'), points),
@@ -237,9 +249,14 @@ lines = st.lists(points, max_size=6)
     st.sampled_from([None, 'boundary', 'pen', 'wall', 'fence', 'goal', 'gate']),
 )
 def test_any_feature_is_refused_or_gives_valid_geometry(tmp_path, geometry, kind):
-    with contextlib.suppress(InputError):
-        scenario = with_features(tmp_path, feature(*geometry, kind=kind, radius=1, width=1))
-        assert arena_of(scenario).solids.is_valid
+    try:
+        arena = arena_of(with_features(tmp_path, feature(*geometry, kind=kind, radius=1, width=1)))
+    except InputError:
+        assert not is_plainly_good(*geometry, kind)
+    else:
+        assert arena.solids.is_valid
+        if is_plainly_good(*geometry, kind):
+            assert arena.solids.area > 0
 
 
 def test_a_boundary_written_in_degrees_is_refused():
@@ -252,3 +269,47 @@ def test_ground_that_is_all_noise_is_refused(tmp_path):
     Image.fromarray(noise).save(tmp_path / 'noise.png')
     with pytest.raises(InputError, match='its cliffs have more than the limit'):
         ground_of(tmp_path / 'noise.png', relief=3, extent=[[0, 0], [800, 800]])
+
+
+def sawtooth(corners, width, height):
+    teeth = np.column_stack([np.linspace(0, width, corners), height * (np.arange(corners) % 2)])
+    return np.vstack([teeth, [[width, -50], [0, -50]]]).tolist()
+
+
+@pytest.mark.parametrize('key', ['boundary', 'obstacles', 'walls', 'fences', 'pens'])
+def test_a_sawtooth_much_finer_than_a_body_is_refused(key):
+    def keys(width):
+        line = sawtooth(1500, width, 2)
+        return {f'arena.{key}': line if key == 'boundary' else [line]}
+
+    assert not scenario_of(keys(1500)).arena.is_open
+    with pytest.raises(InputError, match=rf'arena\.{key}: has sides so close together'):
+        scenario_of(keys(2))
+
+
+def test_long_spikes_are_refused_before_they_are_checked_for_crossings(tmp_path):
+    spikes = np.exp(2j * np.pi * np.arange(4000) / 4000) * np.resize([1, 1000], 4000)
+    star = np.column_stack([spikes.real, spikes.imag]).tolist()
+    with pytest.raises(InputError, match=r'goal\.area: has sides so close together'):
+        scenario_of({'goal.area': star})
+    with pytest.raises(InputError, match='feature 1: has sides so close together'):
+        with_features(tmp_path, feature('Polygon', [star]))
+
+
+@settings(max_examples=10)
+@given(st.floats(1, 1e4), st.floats(0.01, 100))
+def test_a_smooth_outline_is_never_crowded(size, margin):
+    assert not is_crowded([shapely.Point(0, 0).buffer(size, 2500).exterior.coords], margin)
+
+
+def test_long_sides_get_larger_cells_that_still_list_all_in_reach(monkeypatch):
+    monkeypatch.setattr(edges, '_MOST_LISTED', 20_000)
+    outline = shapely.Polygon(sawtooth(200, 1000, 1000))
+    index = edges.index_edges(2.0, outline)
+    assert index.sides.shape[1] < 25_000
+    for x, y in np.random.default_rng(0).uniform(0, 1000, (30, 2)):
+        near = range(*edges.sides_near(index, x, y))
+        nearest = min(np.hypot(*edges.towards_side(index.sides, side, x, y)) for side in near)
+        assert min(nearest, 2) == pytest.approx(
+            min(outline.exterior.distance(shapely.Point(x, y)), 2)
+        )

@@ -62,6 +62,7 @@ def test_other_spellings_of_paper(load, content):
         ('dog: {substitute_goal: {goal_gain: 1}}\n', 'belong under dog.center'),
         ('steps: many\n', 'steps: expected a number'),
         ('steps: true\n', 'steps: expected a number'),
+        ('wheels.steps: 100000000000000000000\n', 'wheels.steps: expected a whole number within'),
         ('steps: 2.5\n', 'steps: expected a whole number'),
         ('radius: .nan\n', 'radius: expected a finite number'),
         ('radius: NaN\n', "radius: expected a number, found 'NaN'"),

@@ -12,6 +12,10 @@ from dog_agent.policy import LIMIT, observation_size
 from sheepdog_core.errors import InputError
 from sheepdog_core.herd import DOG
 from sheepdog_core.scenario import load_scenario, scenario_from_document
+from sheepdog_core.scenario.layers import flatten
+from sheepdog_core.scenario.schema import STRATEGY_KEY
+from sheepdog_core.scenario.unused import warn_of_unused
+from sheepdog_core.settings import without_numpy
 from sheepdog_lab import learner
 from sheepdog_lab.simulation import Simulation
 
@@ -35,7 +39,9 @@ class HerdingEnv(gymnasium.Env[Observation, ArrayLike]):
         *,
         stop_on_arrival: bool = False,
     ) -> None:
-        strategy = {'dog.strategy': f'{learner.__file__}:Learner'}
+        strategy = {STRATEGY_KEY: f'{learner.__file__}:Learner'}
+        _warn_of_replaced(overrides, STRATEGY_KEY, 'the actions steer the dogs')
+        _warn_of_replaced(overrides, 'seed', 'reset(seed=...) chooses the seed')
         self.scenario = load_scenario(scenario, {**(overrides or {}), **strategy})
         self._stop_on_arrival = stop_on_arrival
         dogs = self.scenario.dog.count
@@ -50,7 +56,8 @@ class HerdingEnv(gymnasium.Env[Observation, ArrayLike]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         """Start the run that `sheepdog trial --seed` would. `options` are scenario keys for it."""
-        super().reset(seed=seed)
+        super().reset(seed=without_numpy(seed))
+        _warn_of_replaced(options, 'seed', 'reset(seed=...) chooses the seed')
         seed = int(self.np_random.integers(2**53) if seed is None else seed)
         self._episode = scenario_from_document(
             self.scenario.document, {**(options or {}), 'seed': seed}
@@ -85,6 +92,11 @@ class HerdingEnv(gymnasium.Env[Observation, ArrayLike]):
             'on_goal': self._distance <= self._episode.goal.tolerance,
         }
         return observations.reshape(self._shape), info
+
+
+def _warn_of_replaced(keys: Mapping[str, Any] | None, key: str, reason: str) -> None:
+    if key in dict(flatten(keys or {})):
+        warn_of_unused({key: reason})
 
 
 gymnasium.register('sheepdog/Herding-v0', f'{__name__}:{HerdingEnv.__name__}')

@@ -11,6 +11,7 @@ from gymnasium.utils.env_checker import check_env
 from dog_agent.policy import CENTRE, GOAL, NEIGHBOURS
 from sheepdog_core.errors import InputError
 from sheepdog_core.scenario import load_scenario
+from sheepdog_core.wording import warn_once
 from sheepdog_lab.trial import run_trial
 
 ROOT = Path(__file__).parents[3]
@@ -49,6 +50,22 @@ def test_an_episode_can_end_on_arrival():
     _, reward, terminated, truncated, info = environment.step([0, 0])
     assert (terminated, truncated, info['on_goal']) == (True, False, True)
     assert reward == pytest.approx((50 - info['goal_distance']) / 1000 + 0.01)
+
+
+def test_seeds_and_options_may_come_from_numpy():
+    environment = make({'sheep.count': np.int64(3)})
+    given, _ = environment.reset(seed=np.int64(5), options={'goal.position': np.array([0, -900])})
+    plain, _ = environment.reset(seed=5, options={'goal.position': [0, -900]})
+    np.testing.assert_array_equal(given, plain)
+
+
+def test_keys_that_the_environment_replaces_are_named(capsys):
+    warn_once.cache_clear()
+    make({'dog': {'strategy': 'center'}}).reset(options={'seed': 3})
+    assert [line.split(': ')[2] for line in capsys.readouterr().err.splitlines()] == [
+        'dog.strategy',
+        'seed',
+    ]
 
 
 def test_spaces_cannot_change():

@@ -18,12 +18,16 @@ def check_outline(key: str, outline: Outline) -> None:
     """Refuse corners that make no simple polygon."""
     import shapely
 
+    from sheepdog_core.crowding import TOO_CROWDED, is_crowded
+
     if len(outline) == 2 and outline[0][0] != outline[1][0] and outline[0][1] != outline[1][1]:
         return
     if len(set(outline)) < 3 or shapely.MultiPoint(outline).convex_hull.area == 0.0:
         raise SettingError(
             key, 'encloses no area; give three corners or more, or two opposite ones of a rectangle'
         )
+    if is_crowded([outline]):
+        raise SettingError(key, TOO_CROWDED)
     reason = shapely.is_valid_reason(shapely.Polygon(outline))
     if reason != 'Valid Geometry':
         place = reason.partition('[')[2].rstrip(']').replace(' ', ', ')
@@ -93,6 +97,21 @@ class Arena:
         """Whether this is an endless, empty plane, as in the paper."""
         things = (self.boundary, self.obstacles, self.rocks, self.walls, self.fences, self.pens)
         return not any(things) and self.ground.is_flat
+
+    def check_crowding(self, radius: float) -> None:
+        """Refuse shapes whose margins, for a body and for a wall, would take gigabytes to draw."""
+        if self.is_open:
+            return
+        from sheepdog_core.crowding import TOO_CROWDED, is_crowded
+
+        kinds = {key: getattr(self, key) for key in ('obstacles', 'walls', 'fences', 'pens')}
+        kinds['boundary'] = [self.boundary] if self.boundary else []
+        lines = [line for each in kinds.values() for line in each]
+        has_lines = self.walls or self.fences or self.pens
+        for margin in (radius, self.thickness / 2.0) if has_lines else (radius,):
+            if is_crowded(lines, margin):
+                key = max(kinds, key=lambda key: sum(map(len, kinds[key])))
+                raise SettingError(f'arena.{key}', TOO_CROWDED)
 
     def check(self) -> None:
         shapes = (self.boundary or (), *self.obstacles, *self.walls, *self.fences, *self.pens)

@@ -12,6 +12,7 @@ import shapely
 from shapely.geometry import shape
 from shapely.geometry.base import BaseGeometry
 
+from sheepdog_core.crowding import TOO_CROWDED, is_crowded
 from sheepdog_core.degrees import ask_for_origin, could_be_degrees, in_metres
 from sheepdog_core.errors import InputError, blamed_on, excerpt, suggest
 from sheepdog_core.inputs import read_text
@@ -112,6 +113,8 @@ def _keys_of(geometry: Any, properties: dict[str, Any]) -> Iterator[tuple[str, A
         raise _FeatureError(f'the kind {excerpt(kind)} is unknown; {suggest(kind, KINDS)}')
     if form not in KINDS[kind]:
         raise _FeatureError(f'a {kind} must be a {" or a ".join(KINDS[kind])}, not a {form}')
+    if form == 'Polygon' and is_crowded(ring.coords for ring in shapely.get_rings(geometry)):
+        raise _FeatureError(TOO_CROWDED)
     if not geometry.is_valid:
         raise _FeatureError(f'is not a valid {form}: {shapely.is_valid_reason(geometry)}')
     if kind == 'goal':

@@ -43,6 +43,17 @@ class Layers:
         )
         return max(stating, default=-1)
 
+    def renaming(self, old: str, new: str) -> 'Layers':
+        """Return the same layers, with all that they state under one key moved to another."""
+
+        def moved(layer: Layer) -> Layer:
+            data = dict(flatten(layer.document.data))
+            keys = [key for key in data if f'{key}.'.startswith(f'{old}.')]
+            renamed = {new + key.removeprefix(old): data.pop(key) for key in keys}
+            return layer._replace(document=layer.document._replace(data=renamed | data))
+
+        return Layers(map(moved, self._layers))
+
     def directory_of(self, key: str) -> Path:
         return self._source(key).directory
 

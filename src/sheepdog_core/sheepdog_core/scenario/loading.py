@@ -6,11 +6,20 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from sheepdog_core.errors import InputError, suggest
+from sheepdog_core.errors import InputError, SheepdogError, suggest
 from sheepdog_core.herd import DOG, KIND_NAMES, SHEEP
-from sheepdog_core.plugins import anchored, installed, load_plugin
+from sheepdog_core.plugin_parameters import check_parameters
+from sheepdog_core.plugins import (
+    FAILURES,
+    Plugin,
+    anchored,
+    installed,
+    load_plugin,
+    split_file_name,
+)
 from sheepdog_core.scenario.layers import Layer, Layers, file_layers, flatten, override_layer
 from sheepdog_core.scenario.schema import FORMAT_VERSION, Dog, Scenario, Sheep, Units, is_fixed
+from sheepdog_core.scenario.unused import unused_keys, warn_of_dropped_fields, warn_of_unused
 from sheepdog_core.settings import SettingError, as_plain_data, settings_of, to_si
 from sheepdog_core.validation import Validator, check_format_version
 from sheepdog_core.yaml_reader import Document
@@ -21,7 +30,10 @@ _SPECIES = {SHEEP: Sheep, DOG: Dog}
 
 def load_scenario(scenario: str | Path, overrides: Mapping[str, Any] | None = None) -> Scenario:
     """Load a shipped scenario by name, or a file. Overrides go by dotted key, in its units."""
-    return resolve_layers(Layers([*file_layers(scenario), override_layer(overrides or {})]))
+    loaded = _overridden(file_layers(scenario), overrides or {})
+    if Path(scenario).suffix != '.json':  # as a launch gives it to its nodes, having warned
+        warn_of_dropped_fields(loaded)
+    return loaded
 
 
 def scenario_from_document(
@@ -34,7 +46,7 @@ def scenario_from_document(
     """
     layer = Layer(Document(document, {}), 'scenario', Path.cwd())
     check_format_version(layer.document, layer.name, FORMAT_VERSION)
-    return resolve_layers(Layers([layer, override_layer(overrides or {})]), plugins)
+    return _overridden([layer], overrides or {}, plugins)
 
 
 def scenario_from_json(text: str, *, plugins: bool = True) -> Scenario:
@@ -50,14 +62,20 @@ def changed_scenario(scenario: Scenario, changes: Mapping[str, Any]) -> Scenario
     document = dict(scenario.document)
     for kind, key in PLUGIN_KEYS.items():
         species, name = KIND_NAMES[kind], scenario.plugin_name(kind)
-        if dict(flatten(changes)).get(f'{species}.{key}', name) != name:
-            # Once a plug-in file is no longer named, nothing could check its section.
-            document[species] = installed_keys(kind, document[species])
+        wanted = anchored(str(dict(flatten(changes)).get(f'{species}.{key}', name)), Path.cwd())
+        if wanted != name:
+            # Once a plug-in file is no longer named, nothing could check its sections.
+            file, next_file = split_file_name(name), split_file_name(wanted)
+            stays = file and next_file and file[0] == next_file[0]
+            kept = load_plugin(kind, name).classes if stays else ()
+            document[species] = installed_keys(kind, document[species], *kept)
     changed = scenario_from_document(document, changes)
     before = dict(flatten(scenario.document))
     for key, value in flatten(changed.document):
         if before.get(key) != value and is_fixed(key):
             raise InputError(f'{key}: cannot change during a run; launch again with the new value')
+    if changed.dog.strategy != scenario.dog.strategy or changed.sheep.model != scenario.sheep.model:
+        warn_of_dropped_fields(changed)
     return changed
 
 
@@ -74,17 +92,27 @@ def resolve_layers(layers: Layers, plugins: bool = True) -> Scenario:
         raise InputError(f'{layers.place_of(error.key)}: {error.key}: {error.problem}') from None
 
 
+def _overridden(
+    layers: list[Layer], overrides: Mapping[str, Any], plugins: bool = True
+) -> Scenario:
+    scenario = resolve_layers(Layers([*layers, override_layer(overrides)]), plugins)
+    warn_of_unused(unused_keys(scenario, dict(flatten(overrides))))
+    return scenario
+
+
 def _validate(layers: Layers, plugins: bool) -> Scenario:
     data = layers.merged()
     units = Validator(layers.directory_of).section(Units, data.get('units'), 'units.')
     validator = Validator(layers.directory_of, units.scale)
     sections = {kind: _take_plugin_sections(data, kind, layers) for kind in _SPECIES}
     written = _with_arena(_with_counts(validator.section(Scenario, data), layers), layers)
+    if plugins:  # only a scenario that is to run needs the margins
+        written.arena.check_crowding(written.radius)
     document = as_plain_data(written)
     parameters = {}
     for kind, given in sections.items():
         if plugins:
-            valid, active = _validate_plugins(kind, written.plugin_name(kind), given, validator)
+            valid, active = _validate_plugins(kind, written.plugin_name(kind), given, layers, units)
             parameters[kind] = to_si(valid[active], units.length, units.step)
             document[KIND_NAMES[kind]] |= as_plain_data(valid)
         else:
@@ -98,14 +126,14 @@ def _take_plugin_sections(data: dict[str, Any], kind: int, layers: Layers) -> di
     species, key = data.get(KIND_NAMES[kind]), PLUGIN_KEYS[kind]
     if not isinstance(species, dict):
         return {}
-    if isinstance(name := species.get(key), str):
-        species[key] = anchored(name, layers.directory_of(f'{KIND_NAMES[kind]}.{key}'))
+    if isinstance(name := species.get(key), (str, Path)):
+        species[key] = anchored(str(name), layers.directory_of(f'{KIND_NAMES[kind]}.{key}'))
     own = settings_of(_SPECIES[kind])
     return {name: species.pop(name) for name in list(species) if name not in own}
 
 
 def _validate_plugins(
-    kind: int, name: str, given: dict[str, Any], validator: Validator
+    kind: int, name: str, given: dict[str, Any], layers: Layers, units: Units
 ) -> tuple[dict[str, Any], str]:
     """Validate the section of the chosen plug-in, and those given for others."""
     species = KIND_NAMES[kind]
@@ -113,19 +141,43 @@ def _validate_plugins(
         active = load_plugin(kind, name)
     except InputError as error:
         raise SettingError(f'{species}.{PLUGIN_KEYS[kind]}', str(error)) from None
+    own = active.section_among(given)
     valid: dict[str, Any] = {}
-    for section in dict.fromkeys([*given, active.section]):
-        key = f'{species}.{section}'
-        if section != active.section and section not in installed(kind):
-            known = [*settings_of(_SPECIES[kind]), *installed(kind), active.section]
-            raise SettingError(key, f'unknown key; {suggest(section, known)}')
-        plugin = active if section == active.section else load_plugin(kind, section)
-        if plugin.section != section:
-            raise SettingError(key, f'its parameters belong under {species}.{plugin.section}')
-        valid[section] = validator.section(
-            plugin.behaviour.Parameters, given.get(section), key + '.'
+    for section in dict.fromkeys([*given, own]):
+        key, data = f'{species}.{section}', given.get(section)
+        parameters = _parameters_class(kind, active, section)
+        if section == own != active.section:
+            # A class's own section adds to that of its file, and the later layer wins.
+            layers = layers.renaming(f'{species}.{active.section}', key)
+            data = layers.merged()[species][section]
+        elif section != own and section in active.sections:
+            continue
+        try:
+            validator = Validator(layers.directory_of, units.scale)
+            valid[section] = validator.section(parameters, data, key + '.')
+        except (SettingError, SheepdogError):
+            raise
+        except FAILURES as error:  # from its `check` or `__post_init__`
+            raise SettingError(key, f'{type(error).__name__}: {error}') from error
+    return valid, own
+
+
+def _parameters_class(kind: int, active: Plugin, section: str) -> type:
+    species = KIND_NAMES[kind]
+    if section in active.sections:
+        return active.behaviour.Parameters
+    if section in active.classes:
+        check_parameters(active.classes[section].Parameters)
+        return active.classes[section].Parameters
+    if section not in installed(kind):
+        known = [*settings_of(_SPECIES[kind]), *installed(kind), active.section, *active.classes]
+        raise SettingError(f'{species}.{section}', f'unknown key; {suggest(section, known)}')
+    plugin = load_plugin(kind, section)
+    if plugin.section != section:
+        raise SettingError(
+            f'{species}.{section}', f'its parameters belong under {species}.{plugin.section}'
         )
-    return valid, active.section
+    return plugin.behaviour.Parameters
 
 
 def _with_arena(scenario: Scenario, layers: Layers) -> Scenario:

@@ -11,15 +11,17 @@ from sheepdog_core.settings import Setting, Unit, choices_of, walk, without_none
 _POWERS = {1: '', 2: '²', 3: '³', 4: '⁴'}
 
 
-def plugin_settings(kind: int, plugin: Plugin) -> Iterable[tuple[str, Setting]]:
-    return walk(plugin.behaviour.Parameters, f'{KIND_NAMES[kind]}.{plugin.section}.')
+def plugin_settings(kind: int, plugin: Plugin, section: str = '') -> Iterable[tuple[str, Setting]]:
+    return walk(plugin.behaviour.Parameters, f'{KIND_NAMES[kind]}.{section or plugin.section}.')
 
 
 def live_settings(scenario: Scenario) -> dict[str, Setting]:
     """Return the keys that can change during a run, those of its two plug-ins included."""
     settings = dict(walk(Scenario))
     for kind in (SHEEP, DOG):
-        settings.update(plugin_settings(kind, load_plugin(kind, scenario.plugin_name(kind))))
+        plugin = load_plugin(kind, scenario.plugin_name(kind))
+        section = plugin.section_among(scenario.document[KIND_NAMES[kind]])
+        settings.update(plugin_settings(kind, plugin, section))
     return {key: declared for key, declared in settings.items() if not is_fixed(key)}
 
 

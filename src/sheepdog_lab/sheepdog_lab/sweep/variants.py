@@ -19,6 +19,7 @@ from sheepdog_core.scenario.layers import (
 )
 from sheepdog_core.scenario.loading import resolve_layers
 from sheepdog_core.scenario.schema import STRATEGY_KEY
+from sheepdog_core.scenario.unused import unused_keys, warn_of_dropped_fields, warn_of_unused
 from sheepdog_core.yaml_reader import Document
 from sheepdog_lab.progress import progress_bar
 from sheepdog_lab.summary import Summariser
@@ -63,10 +64,23 @@ def resolve_variants(study: Study, overrides: Mapping[str, Any]) -> Design:
     seeds = range(first.seed, first.seed + settings.trials)
     resolve_layers(Layers([*first_stack, _seed_layer(seeds[-1])]))
     variants = []
+    varied = [factor.axis.name for factor in study.factors if not factor.labelled]
+    # A key is in use if any one variant uses it.
+    unused = unused_keys(first, [*dict(flatten(overrides)), *varied])
+    pairs: dict[tuple[str, str], Scenario] = {}
     with progress_bar(len(grid), 'variant', desc='checking') as bar:
         for stack in itertools.chain([first_stack], stacks):
-            variants.append(Variant.of(resolve_layers(Layers([*stack, _seed_layer(seeds[0])]))))
+            scenario = resolve_layers(Layers([*stack, _seed_layer(seeds[0])]))
+            variants.append(Variant.of(scenario))
+            pairs.setdefault((scenario.sheep.model, scenario.dog.strategy), scenario)
+            unused = {
+                key: reason if reason == unused[key] else 'no variant uses it'
+                for key, reason in unused_keys(scenario, unused).items()
+            }
             bar.update()
+    warn_of_unused(unused)
+    for scenario in pairs.values():
+        warn_of_dropped_fields(scenario)
     keys = _summary_keys(first)
     for factor in study.factors:
         if factor.labelled and factor.axis.name in (*keys, *OWN_COLUMNS):
