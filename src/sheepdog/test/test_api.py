@@ -1,3 +1,4 @@
+import json
 import re
 import subprocess
 import sys
@@ -55,3 +56,49 @@ def test_bad_input_is_named():
         sd.trial(sd.load_scenario('paper'), seed=1)
     with pytest.raises(AttributeError, match='trail'):
         sd.trail  # noqa: B018
+
+
+@pytest.mark.parametrize(
+    'keys',
+    [
+        {'sheep.count': 400},
+        {'sheep.count': 2},
+        {'dog.count': 2},
+        {'arena.rocks': [[2000, 2000, 50]]},
+        {'arena.ground.hills.height': 50},
+    ],
+)
+def test_configure_refuses_another_layout_and_changes_nothing(keys):
+    simulation = sd.Simulation(sd.load_scenario('paper', SMALL))
+    goal, key = simulation.herd.goal, '.'.join(next(iter(keys)).split('.')[:2])
+    with pytest.raises(sd.InputError, match=f'{key}: cannot change during a run'):
+        simulation.configure(sd.load_scenario('paper', SMALL | keys | {'goal.position': [1, 1]}))
+    simulation.step()
+    assert simulation.herd.goal == goal
+
+
+@pytest.mark.parametrize(
+    'keys', [{'sheep.own_nodes': 1}, {'units.scale': 2}, {'units.step': 0.2}, {'seed': 3}]
+)
+def test_configure_takes_harmless_keys(keys):
+    simulation = sd.Simulation(sd.load_scenario('paper', SMALL))
+    simulation.configure(sd.load_scenario('paper', SMALL | keys | {'goal.position': [600, 0]}))
+    simulation.step()
+    assert simulation.herd.goal == pytest.approx((1, 0))
+
+
+def test_numpy_numbers_and_arrays_serve_as_pythons():
+    keys = {
+        'steps': np.uint8(5),
+        'radius': np.float32(20),
+        'perception.occlusion': np.False_,
+        'sheep.positions': np.arange(6).reshape(3, 2) * 100,
+        'dog': {'positions': [np.array([0.0, -500.0])]},
+        'goal.position': (np.int64(1), np.array(2.5)),
+        'tags.batch': np.int32(4),
+    }
+    plain = json.loads(json.dumps(keys, default=lambda value: value.tolist()))
+    run = sd.trial('paper', keys, seed=np.int64(3))
+    assert run.scenario.to_json() == sd.load_scenario('paper', plain | {'seed': 3}).to_json()
+    with pytest.raises(sd.InputError, match='radius: expected a finite number'):
+        sd.load_scenario('paper', {'radius': np.float32('nan')})

@@ -1,5 +1,6 @@
 """The step loop of the ROS graph, in one process and without ROS."""
 
+import dataclasses
 import functools
 from collections.abc import Callable
 from typing import Any, cast
@@ -9,6 +10,7 @@ import numpy as np
 from occlusion_sim.perception import Perception
 from occlusion_sim.world import World
 from sheepdog_core.agents import Agents
+from sheepdog_core.errors import InputError
 from sheepdog_core.herd import DOG, SHEEP
 from sheepdog_core.percepts import RADIO_WORDS, Percepts
 from sheepdog_core.scenario import Scenario
@@ -31,7 +33,16 @@ class Simulation:
         self._sheep_commands, self._dog_commands = np.split(self._commands, [sheep_count])
 
     def configure(self, scenario: Scenario) -> None:
-        """Take up a changed scenario from the next step on, as a launch does."""
+        """Take up a changed scenario from the next step on, as a launch does.
+
+        Raises `InputError`, and changes nothing, if the counts or the arena's layout differ.
+        """
+        before = _layout(self._scenario)
+        for key, value in _layout(scenario).items():
+            if value != before[key]:
+                raise InputError(
+                    f'{key}: cannot change during a run; make a new Simulation with the new value'
+                )
         self._scenario = scenario
         for part in (self.world, self.perception, self.sheep, self.dogs):
             part.configure(scenario)
@@ -72,3 +83,19 @@ class Simulation:
         self.sheep.act(sheep_percepts, self._sheep_commands)
         self.dogs.act(dog_percepts, self._dog_commands)
         self.world.step(self._commands)
+
+
+def _layout(scenario: Scenario) -> dict[str, Any]:
+    """Return, by key, what sizes a simulation's arrays and decides where its bodies can stand."""
+    arena, ground = scenario.arena, scenario.arena.ground
+    shapes = ('boundary', 'obstacles', 'rocks', 'walls', 'fences', 'pens', 'gates')
+    has_lines = arena.walls or arena.fences or arena.pens
+    relief = dataclasses.replace(ground, slowing=0.0, eye_height=0.0)
+    return {
+        'sheep.count': scenario.sheep.count,
+        'dog.count': scenario.dog.count,
+        **{f'arena.{name}': getattr(arena, name) for name in shapes},
+        'arena.thickness': arena.thickness if has_lines else None,
+        'arena.ground': None if ground.is_flat else relief,
+        'arena.origin': arena.origin if ground.file else None,
+    }
