@@ -53,24 +53,24 @@ static bool sample(struct imu *imu, struct board *board)
     return true;
 }
 
-/* A sample and a check never share a call, since each takes up to IMU_POLL_MS. */
-static bool run(struct imu *imu, struct board *board, uint32_t now)
+static void note_failure(struct imu *imu, uint32_t now)
 {
-    if (imu->check_due) {
-        imu->check_due = !check_health(imu, board);
-        return !imu->check_due;
-    }
-    if (!sample(imu, board))
-        return false;
-    imu->check_due = imu->reads == 0;
-    if (imu->check_due)
-        imu->due = now;
-    imu->reads = (uint8_t)((imu->reads + 1) % READS_PER_CHECK);
-    return true;
+    if (++imu->failures == MAX_FAILURES)
+        imu_start(imu, now);
 }
 
 void imu_poll(struct imu *imu, struct board *board, uint32_t now)
 {
+    if (imu->check_due) { /* in a call of its own, since it takes as long as a sample */
+        imu->check_due = false;
+        if (check_health(imu, board)) {
+            imu->failures = 0;
+            imu->reads = 1;
+        } else {
+            note_failure(imu, now);
+        }
+        return;
+    }
     if (!ticks_reached(now, imu->due))
         return;
     imu->due = now + (imu->stage == IMU_RUNNING ? SAMPLE_MS : MODE_SWITCH_MS);
@@ -84,10 +84,14 @@ void imu_poll(struct imu *imu, struct board *board, uint32_t now)
             imu->due = now + FUSION_START_MS;
         break;
     case IMU_RUNNING:
-        if (run(imu, board, now))
+        if (!sample(imu, board)) {
+            note_failure(imu, now);
+        } else if (imu->reads == 0) {
+            imu->check_due = true;
+        } else {
             imu->failures = 0;
-        else if (++imu->failures == MAX_FAILURES)
-            imu_start(imu, now);
+            imu->reads = (uint8_t)((imu->reads + 1) % READS_PER_CHECK);
+        }
         break;
     }
 }

@@ -55,10 +55,3 @@ bool light_poll(struct light *light, struct board *board, const struct command *
     light->finished = light->samples >= schedule->window_ms;
     return light->finished && finish_turn(light, slot, sighting);
 }
-
-uint32_t light_idle_ms(const struct command *command, uint32_t now)
-{
-    const struct schedule *schedule = &command->schedule;
-    uint32_t phase = herd_time(command, now) % schedule->slot_ms;
-    return (phase < schedule->settle_ms ? schedule->settle_ms : schedule->slot_ms) - phase;
-}

@@ -25,7 +25,4 @@ static inline bool light_is_sampling(const struct light *light)
     return light->samples > 0 && !light->finished;
 }
 
-/* Milliseconds until the lamp may have to switch, or the sampling begins. */
-uint32_t light_idle_ms(const struct command *command, uint32_t now);
-
 #endif

@@ -107,13 +107,16 @@ static void keep_schedule(struct robot *robot, uint32_t now)
     }
 }
 
-/* Reading the IMU blocks, so it must end before the lamp or the sensors need us. A schedule that
- * leaves no such gap must not freeze the heading, though. */
+/* Reading the IMU blocks, so it must end before the next slot, when the lamp may have to switch.
+ * Slots too short for that must not freeze the heading, though. */
 static bool has_time_for_imu(const struct robot *robot, uint32_t now)
 {
+    uint32_t slot_ms = robot->command.schedule.slot_ms;
+    if (!robot->in_touch)
+        return true;
     if (light_is_sampling(&robot->light))
         return false;
-    return !robot->in_touch || light_idle_ms(&robot->command, now) > IMU_POLL_MS ||
+    return slot_ms - herd_time(&robot->command, now) % slot_ms > IMU_POLL_MS ||
            ticks_since(now, robot->imu.due) > IMU_OVERDUE_MS;
 }
 
