@@ -236,3 +236,33 @@ def test_another_dog_differs_just_where_the_goal_was_hidden(bag, tmp_path, capsy
     status, _, errors = command(capsys, 'replay', bag, '--set', 'dog.max_speed=1')
     assert (status, 'may not choose a file to run' in errors) == (2, True)
     assert not (bag.parent / 'imported').exists()
+
+
+@pytest.mark.parametrize('step', [-1, STEPS + 1])
+def test_a_replay_starts_within_its_run(bag, step, capsys):
+    status, _, errors = command(capsys, 'replay', bag, '--start', step)
+    assert (status, f'expected a step from 0 to {STEPS}, found {step}' in errors) == (2, True)
+
+
+def test_options_that_do_nothing_are_named(bag, capsys):
+    playing = ('--start', 0, '--rate', 0, '--paused', '--hold')
+    status, _, errors = command(capsys, 'replay', bag, '--strategy', 'center', *playing)
+    assert status == 0
+    assert 'ignoring --rate, --start, --paused, --hold' in errors
+    assert 'ignoring --scenario' in command(capsys, 'analyze', bag, '--scenario', 'pen')[2]
+
+
+def test_the_monitor_and_the_bag_tell_of_the_same_change(start, join, tmp_path):
+    outputs = f'record:={tmp_path / "bag"}', f'summary:={tmp_path / "summary.json"}'
+    running = start(*ENDLESS, *outputs)
+    client, _ = states_of(join, running, 5)
+    client.call(SetBool, topics.PAUSE, data=True)
+    step = client.call(Change, topics.CHANGE, assignments=['dog.strategy=center']).step
+    client.call(Change, topics.CHANGE, assignments=[f'steps={step + 5}'])
+    client.call(SetBool, topics.PAUSE, data=False)
+    assert running.wait() == 0
+    summary = json.loads((tmp_path / 'summary.json').read_text())
+    note = f'dog.strategy changed during the run: substitute_goal → center at step {step}'
+    assert note in summary['disturbances']
+    assert note in running.output
+    assert load(tmp_path / 'bag').summary == summary

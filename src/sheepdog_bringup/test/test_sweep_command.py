@@ -15,7 +15,7 @@ from sheepdog_bringup.cli import main
 
 # The paper's dog, whose trial with 4 sheep can be held up or broken by a file beside it.
 TRAPPED_DOG = """
-import os, signal, time
+import ctypes, os, signal, time
 from pathlib import Path
 from dog_agent.substitute_goal import SubstituteGoal
 
@@ -33,7 +33,16 @@ class Trapped(SubstituteGoal):
                 if not (traps / f'held-{os.getpid()}').exists():
                     (traps / f'held-{os.getpid()}').touch()
                 time.sleep(0.02)
+            if (traps / f'lock-{scenario.seed}').exists():
+                ctypes.PyDLL(None).sleep(600)  # without releasing the GIL
+            self.slow = (traps / f'slow-{scenario.seed}').exists()
         return super().prepare(parameters, scenario)
+
+    slow = False
+
+    def decide(self, percepts, memory, parameters):
+        time.sleep(0.015 * self.slow)
+        return super().decide(percepts, memory, parameters)
 """
 TRIALS = 12
 
@@ -136,7 +145,9 @@ def test_results_are_the_same_elsewhere_with_a_worker_killed_midway(
 
     def kill_a_worker():
         try:
-            held_worker(traps).kill()
+            held = held_worker(traps)
+            (held.parent() if place == 'dask' else held).kill()
+            wait_for(lambda: has_ended(held))
         finally:
             (traps / 'hold-12').unlink()
 
@@ -192,6 +203,24 @@ def test_failed_trials_are_recorded_and_counted_and_the_rest_go_on(
     assert '2 of 12 trials failed' in page
     assert '&lt;b&gt;no sheep' in page
     assert '| 4 | 4 + 2 failed |' in (tmp_path / 'tables.md').read_text()
+
+
+@pytest.mark.parametrize('place', ['two workers', 'dask'])
+def test_a_plugin_that_hangs_is_named_and_a_slow_one_goes_on(
+    home, reference, traps, tmp_path, place, request, capsys
+):
+    options = ['--workers', '2']
+    if place == 'dask':
+        options = ['--scheduler', request.getfixturevalue('scheduler')]
+    for trap in ('hold-14', 'lock-15', 'slow-13'):
+        (traps / trap).touch()
+    assert main(command(home, tmp_path, '--plugin-timeout', '2', *options)) == 1
+    held, locked = (row for row in rows(tmp_path) if row not in rows(reference))
+    assert held['error'].startswith(f'{home}/dog.py did not return within 2 s, at {home}/dog.py:')
+    assert f'{home}/dog.py' in locked['error']
+    said = capsys.readouterr().err
+    for row in (held, locked):
+        assert f'sheep.count=4, seed {row["seed"]}: {row["error"]}' in said
 
 
 @pytest.mark.parametrize(
@@ -252,6 +281,7 @@ def test_somebody_elses_results_are_not_replaced(home, tmp_path, capsys):
         ('--vary seed=1..5', 'share their seeds'),
         ('--trials 0', '--trials: must be at least 1'),
         (f'--seed {2**53} --trials 2', 'seed: must be at most'),
+        ('--plugin-timeout nan', '--plugin-timeout: expected'),
         ('--workers 0', '--workers: must be from 1'),
         ('--measure guidance', "did you mean 'guidance_distance'?"),
         ('--vary radius=1,2 --compare radios', "did you mean 'radius'?"),

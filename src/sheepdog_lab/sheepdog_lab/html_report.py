@@ -14,11 +14,8 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
 from sheepdog_core import __version__, palette
-from sheepdog_core.outputs import replacing
+from sheepdog_lab.report_folder import ANIMATION_NAME, FIGURES_NAME, PAGE_NAME, write_files
 from sheepdog_lab.summary_text import as_text
-
-PAGE_NAME = 'report.html'
-FIGURES_NAME = 'figures'
 
 _STYLE = {
     # A label may be a user's text, in which a dollar is only a dollar.
@@ -55,7 +52,7 @@ class Report:
     def __init__(self, title: str, subtitle: str = '') -> None:
         self._title, self._subtitle = title, subtitle
         self._blocks: list[dict[str, Any]] = []
-        self._files: dict[str, bytes] = {}
+        self.files: dict[str, bytes] = {}  # for the folder of figures
 
     def section(self, title: str) -> None:
         self._add('section', text=title)
@@ -86,11 +83,13 @@ class Report:
         for suffix, metadata in (('png', {}), ('svg', {'Date': None})):
             with figure_style(), io.BytesIO() as buffer:
                 figure.savefig(buffer, format=suffix, metadata=metadata)
-                self._files[f'{name}.{suffix}'] = buffer.getvalue()
-        self._add_media(self._files[f'{name}.png'], 'image/png', caption, name)
+                self.files[f'{name}.{suffix}'] = buffer.getvalue()
+        self._add_media(self.files[f'{name}.png'], 'image/png', caption, name)
 
     def animation(self, data: bytes, media_type: str, caption: str = '') -> None:
         """Show an encoded animation, such as an 'image/webp', 'image/gif' or 'video/mp4'."""
+        if media_type == 'image/webp':
+            self.files[ANIMATION_NAME] = data
         self._add_media(data, media_type, caption, '')
 
     def write(self, folder: Path) -> Path:
@@ -104,12 +103,7 @@ class Report:
         page = environment.get_template(PAGE_NAME).render(
             title=self._title, subtitle=self._subtitle, blocks=self._blocks, version=__version__
         )
-        files = {folder / FIGURES_NAME / name: data for name, data in self._files.items()}
-        files[folder / PAGE_NAME] = page.encode(errors='replace')
-        for path, data in files.items():
-            with replacing(path) as draft:
-                draft.write_bytes(data)
-        return folder / PAGE_NAME
+        return write_files(folder, page.encode(errors='replace'), self.files)
 
     def _add(self, kind: str, **fields: Any) -> None:
         self._blocks.append({'kind': kind, **fields})

@@ -20,6 +20,8 @@ MEASURES = record_type(
     dog_speed=float,
     dog_path=float,  # how far all the dogs together go before the next frame
 )
+# The measures that a frame gets only once the next one is known.
+FORWARD = ('polarisation', 'sheep_speed', 'dog_speed', 'dog_path')
 
 
 def measure(tracks: Tracks) -> Records:
@@ -28,6 +30,8 @@ def measure(tracks: Tracks) -> Records:
     arrays = (tracks.time, tracks.sheep, tracks.dogs, tracks.goal)
     time, sheep, dogs, goal = (np.ascontiguousarray(array) for array in arrays)
     _measure(time, sheep, dogs, goal, measures)
+    for name in FORWARD if len(resumptions := tracks.resumptions) else ():
+        measures[name][resumptions - 1] = np.nan
     return measures
 
 

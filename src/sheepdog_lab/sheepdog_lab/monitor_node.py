@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 from rclpy.node import Node
@@ -15,10 +16,11 @@ from sheepdog_core.ros.followers import Follower
 from sheepdog_core.ros.process import NodeProcess, run_process
 from sheepdog_core.ros.qos import LOGGED, STEPPED
 from sheepdog_core.scenario import Scenario
+from sheepdog_lab.disturbances import records
 from sheepdog_lab.progress import progress_bar
 from sheepdog_lab.state_summary import StateSummariser
 from sheepdog_lab.summary_text import as_json, summary_as_text
-from sheepdog_msgs.msg import HerdState, RunStatus
+from sheepdog_msgs.msg import Event, HerdState, RunStatus
 
 
 class Monitor:
@@ -26,10 +28,12 @@ class Monitor:
         self._summary_file = summary_file
         self._state: HerdState | None = None
         self._ending: RunStatus | None = None
+        self._events: dict[int, list[records.Event]] = defaultdict(list)  # by run
         self._bar = progress_bar(None, 'step', disable=True)
         on_state = ScenarioFeed(node, plugins=False).paired(self._on_state)
         node.create_subscription(HerdState, topics.STATE, on_state, STEPPED)
         node.create_subscription(RunStatus, topics.STATUS, self._on_status, LOGGED)
+        self._log = node.create_subscription(Event, topics.EVENTS, self._on_event, LOGGED)
         self._follower = Follower(node)
 
     def close(self) -> None:
@@ -44,6 +48,15 @@ class Monitor:
         self._show_progress(state, scenario)
         self._follower.acknowledge(state.header.stamp)
         self._finish_if_due()
+
+    def _on_event(self, event: Event) -> None:
+        self._events[event.run].append(records.Event(event.step, event.kind, event.detail))
+
+    def _take_events(self) -> None:
+        """Events go out before the run's end does, but topics take turns at their callbacks."""
+        with self._log.handle:
+            while taken := self._log.handle.take_message(Event, False):
+                self._on_event(taken[0])
 
     def _on_status(self, status: RunStatus) -> None:
         if status.phase == RunStatus.FINISHED:
@@ -68,7 +81,9 @@ class Monitor:
             return
         self._ending = None
         self._bar.close()
-        summary = self._run.summary(ending.steps_per_second or None)
+        self._take_events()
+        disturbances = self._run.disturbances(self._events[state.run], ended=True)
+        summary = self._run.summary(ending.steps_per_second or None, disturbances)
         if self._summary_file:
             with replacing(self._summary_file) as draft:
                 draft.write_text(as_json(summary))

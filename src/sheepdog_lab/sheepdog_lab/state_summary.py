@@ -1,12 +1,15 @@
 """From a run's HerdState messages, live or out of a bag, to its frames and its summary."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 from sheepdog_core.messages import herd_from_message
 from sheepdog_core.scenario import Scenario
+from sheepdog_lab.disturbances.from_events import robot_disturbances
+from sheepdog_lab.disturbances.from_states import StateLog
+from sheepdog_lab.disturbances.records import ENDED_EARLY, SUMMARY_KEY, Disturbance, Event
 from sheepdog_lab.summary import Summariser, Summary
 from sheepdog_lab.tracks import Tracks, Watcher
 
@@ -18,10 +21,12 @@ class StateSummariser:
 
     def __init__(self, scenario: Scenario, watchers: Iterable[Watcher] = ()) -> None:
         self.summariser = Summariser(scenario)
+        self.log = StateLog(scenario)
         self._watchers = [self.summariser.add, *watchers]
         self._frames: list[Tracks] = []
         self._collisions: int | None = 0
         self._next_step = 0
+        self._blank: Tracks | None = None  # the latest frames that stand for missing states
 
     def add(self, state: Any, scenario: Scenario) -> None:
         """Take a state, with the revision of the scenario that it names."""
@@ -30,21 +35,45 @@ class StateSummariser:
             # A state tells what the dogs made of the step before it.
             before = self._frames[-1]
             for number, dog in enumerate(state.dogs):
-                before.goal_hidden[-1, number] = not dog.sees_goal
-                before.substitute[-1, number] = dog.substitute
+                # A dog that is lost gets no true percept.
+                if not np.isnan(before.dogs[-1, number, 0]) or before is self._blank:
+                    before.goal_hidden[-1, number] = not dog.sees_goal
+                    before.substitute[-1, number] = dog.substitute
         full = len(self._frames) * len(state.x) >= _CHUNK_POSITIONS
         if full or scenario is not self.summariser.scenario:
             self.flush()
             self.summariser.scenario = scenario
-        self._frames.append(Tracks.of_herd(herd_from_message(state), scenario.units.step))
+        herd = herd_from_message(state)
+        self.log.add(state, herd, scenario)
+        self._frames.append(Tracks.of_herd(herd, scenario.units.step))
+        self._frames[-1].paused[0] = self.log.paused
         self._collisions = None if state.estimated else state.collisions
         self._next_step = state.step + 1
 
-    def summary(self, steps_per_second: float | None) -> Summary:
+    def disturbances(self, events: Sequence[Event], *, ended: bool) -> list[Disturbance]:
+        """Take the run's events. `ended` says that the run ended with the last state added."""
+        last, planned = self._next_step - 1, self.summariser.scenario.steps
+        found = [
+            *self.log.changed(),
+            *robot_disturbances(events, last, planned),
+            *self.log.missed(),
+        ]
+        if ended and last < planned:
+            note = f'the run was ended early, at step {last} of {planned}'
+            found.append(Disturbance(ENDED_EARLY, note, [last]))
+        return found
+
+    def summary(
+        self, steps_per_second: float | None, disturbances: Sequence[Disturbance] = ()
+    ) -> Summary:
         """Return the summary up to the last state added."""
         self.flush()
         summary = self.summariser.summary(steps_per_second, self._collisions or 0)
-        return summary | {'collisions': None} if self._collisions is None else summary
+        if self._collisions is None:
+            summary['collisions'] = None
+        if disturbances:
+            summary[SUMMARY_KEY] = [each.note for each in disturbances]
+        return summary
 
     def _skip_to(self, state: Any, scenario: Scenario) -> None:
         """Give each missing step a blank frame, so that no measure spans a gap."""
@@ -52,8 +81,9 @@ class StateSummariser:
         most = max(1, _CHUNK_POSITIONS // len(state.x))
         while missing := range(self._next_step, state.step)[:most]:
             self.flush()
-            blank = Tracks.blank(len(missing), *counts)
+            blank = self._blank = Tracks.blank(len(missing), *counts)
             blank.time[:] = np.array(missing) * scenario.units.step
+            blank.paused[:] = self.log.paused
             self._frames.append(blank)
             self._next_step = missing.stop
 

@@ -9,15 +9,12 @@ from sheepdog_core.arrays import Floats
 from sheepdog_core.goal_area import inside_goal
 from sheepdog_core.scenario import Scenario
 from sheepdog_lab.groups import count_groups
-from sheepdog_lab.measures import measure
+from sheepdog_lab.measures import FORWARD, measure
 from sheepdog_lab.tracks import Tracks
 
 FORMAT_VERSION = 1
 
 Summary: TypeAlias = dict[str, Any]
-
-# The measures that a frame gets only once the next one is known.
-_FORWARD = ('polarisation', 'sheep_speed', 'dog_speed', 'dog_path')
 
 
 class _Mean:
@@ -52,9 +49,10 @@ class Summariser:
         self._nearest = math.nan
         self._arrival_step: int | None = None
         self._groups = np.zeros(0, np.int64)  # in the latest frame that had any sheep
+        self._paused = np.zeros(0)  # in that frame
         self._splits = 0
         self._means = {
-            name: _Mean() for name in ('goal_hidden', 'held', 'split', 'cohesion', *_FORWARD)
+            name: _Mean() for name in ('goal_hidden', 'held', 'split', 'cohesion', *FORWARD)
         }
 
     def add(self, tracks: Tracks) -> None:
@@ -62,7 +60,7 @@ class Summariser:
         # The last frame comes again, for its forward difference.
         repeated = 0 if self._last is None else 1
         measures = measure(tracks if self._last is None else Tracks.joined([self._last, tracks]))
-        for name in _FORWARD:
+        for name in FORWARD:
             self._means[name].add(measures[name])
         self._means['cohesion'].add(measures['cohesion'][repeated:])
         self._means['goal_hidden'].add(tracks.goal_hidden)
@@ -81,11 +79,11 @@ class Summariser:
 
     def _add_groups(self, tracks: Tracks) -> None:
         groups = count_groups(np.ascontiguousarray(tracks.sheep), self.scenario.sheep.split_gap)
-        groups = groups[groups > 0]
+        groups, paused = groups[groups > 0], tracks.paused[groups > 0]
         self._means['split'].add((groups > 1).astype(float))
-        groups = np.append(self._groups, groups)
-        self._splits += int(np.diff(groups).clip(min=0).sum())
-        self._groups = groups[-1:]
+        groups, paused = np.append(self._groups, groups), np.append(self._paused, paused)
+        self._splits += int(np.diff(groups)[np.diff(paused) == 0].clip(min=0).sum())
+        self._groups, self._paused = groups[-1:], paused[-1:]
 
     def summary(self, steps_per_second: float | None = None, collisions: int = 0) -> Summary:
         """Return the summary so far, in the scenario's length unit. Add a frame first."""

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+from sheepdog_lab.disturbances.records import SUMMARY_KEY
 from sheepdog_lab.summary import Summary
 
 
@@ -18,8 +19,15 @@ def as_text(value: object) -> str:
 
 def summary_rows(summaries: Sequence[Summary]) -> list[list[Any]]:
     """Return a row for each key: its name, then its value in each summary."""
-    keys = (key for key in summaries[0] if key != 'format_version')
-    return [[key.replace('_', ' '), *(summary[key] for summary in summaries)] for key in keys]
+    keys = (key for key in summaries[0] if key not in ('format_version', SUMMARY_KEY))
+    rows = [[key.replace('_', ' '), *(summary[key] for summary in summaries)] for key in keys]
+    if any(SUMMARY_KEY in summary for summary in summaries):
+        rows.append(['disturbed', *('yes' if SUMMARY_KEY in each else 'no' for each in summaries)])
+    return rows
+
+
+def disturbance_lines(summary: Summary, prefix: str = '') -> str:
+    return ''.join(f'  {prefix}{note}\n' for note in summary.get(SUMMARY_KEY, ()))
 
 
 def in_columns(rows: Sequence[Sequence[object]]) -> str:
@@ -29,7 +37,7 @@ def in_columns(rows: Sequence[Sequence[object]]) -> str:
 
 
 def summary_as_text(summary: Summary) -> str:
-    return in_columns(summary_rows([summary]))
+    return in_columns(summary_rows([summary])) + disturbance_lines(summary)
 
 
 def as_json(data: object) -> str:

@@ -8,7 +8,7 @@ from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.figure import Figure
 
 from sheepdog_core import palette
-from sheepdog_core.arrays import Floats
+from sheepdog_core.arrays import Floats, Integers
 from sheepdog_core.scenario import Scenario
 from sheepdog_lab.arena_plot import draw_arena, draw_goal_area
 from sheepdog_lab.measures import measure
@@ -50,10 +50,14 @@ def draw_tracks(axes: Axes, tracks: Tracks, scenario: Scenario, unit_name: str) 
     """Draw in the scenario's length unit. Hollow marks are starts, and filled ones are ends."""
     unit = scenario.units.length
     draw_arena(axes, scenario)
-    _draw_bodies(axes, tracks.sheep / unit, 'sheep', palette.SHEEP, '^')
-    _draw_bodies(axes, tracks.dogs / unit, 'dog', palette.DOG, 'o')
+
+    def line(values: Floats) -> Floats:
+        return broken_at(tracks.resumptions, values / unit)
+
+    _draw_bodies(axes, line(tracks.sheep), 'sheep', palette.SHEEP, '^')
+    _draw_bodies(axes, line(tracks.dogs), 'dog', palette.DOG, 'o')
     measures = measure(tracks)
-    centre = measures['centre_x'] / unit, measures['centre_y'] / unit
+    centre = line(measures['centre_x']), line(measures['centre_y'])
     axes.plot(*centre, color='black', linewidth=1.2, label="herd's centre")
     goal = tracks.goal[~np.isnan(tracks.goal[:, 0])]
     if len(goal):
@@ -64,6 +68,11 @@ def draw_tracks(axes: Axes, tracks: Tracks, scenario: Scenario, unit_name: str) 
     axes.set(xlabel=f'x ({unit_name})', ylabel=f'y ({unit_name})')
     axes.set_aspect('equal', adjustable='datalim')
     axes.grid(alpha=0.2)
+
+
+def broken_at(frames: Integers, values: Floats) -> Floats:
+    """Put a gap before some frames, so that no line joins them to the frame before."""
+    return np.insert(values, frames, np.nan, axis=0)
 
 
 def scatter(axes: Axes, points: Floats, **style: Any) -> PathCollection:

@@ -1,6 +1,7 @@
 """Positions over time, from a trial, a bag or a CSV file."""
 
 import dataclasses
+import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TextIO, TypeAlias
@@ -8,8 +9,9 @@ from typing import TextIO, TypeAlias
 import numpy as np
 
 from sheepdog_core.arrays import Floats, Integers
-from sheepdog_core.herd import Herd, agent_names
+from sheepdog_core.herd import DOG, GOAL, KIND_NAMES, SHEEP, Herd, agent_names
 from sheepdog_core.scenario import Scenario
+from sheepdog_lab.csv_text import csv_line
 
 TRACKS_HEADER = 'time,id,kind,x,y\n'
 
@@ -24,6 +26,8 @@ class Tracks:
     goal: Floats  # (frames, 2)
     goal_hidden: Floats  # (frames, dogs): 1 where the dog did not see the goal, else 0
     substitute: Integers  # (frames, dogs): the sheep that stood in for the goal, or -1
+    # (frames,): the seconds for which robots had been interrupted so far, which `time` leaves out
+    paused: Floats
 
     @classmethod
     def blank(cls, frames: int, sheep_count: int, dog_count: int) -> 'Tracks':
@@ -35,6 +39,7 @@ class Tracks:
             np.full((frames, 2), np.nan),
             np.full((frames, dog_count), np.nan),
             np.full((frames, dog_count), -1, np.int64),
+            np.zeros(frames),
         )
 
     @classmethod
@@ -49,6 +54,11 @@ class Tracks:
     def joined(cls, parts: Sequence['Tracks']) -> 'Tracks':
         names = (field.name for field in dataclasses.fields(cls))
         return cls(*(np.concatenate([getattr(part, name) for part in parts]) for name in names))
+
+    @property
+    def resumptions(self) -> Integers:
+        """The frames that follow an interruption."""
+        return np.flatnonzero(np.diff(self.paused)) + 1
 
     def __len__(self) -> int:
         return len(self.time)
@@ -66,19 +76,37 @@ def length_unit_name(scenario: Scenario) -> str:
     return 'm' if unit == 1.0 else f'units of {unit:.3g} m'
 
 
-def write_rows(tracks: Tracks, file: TextIO, length_unit: float) -> None:
-    """Write a CSV row for each known position, at full precision, below `TRACKS_HEADER`."""
-    names = [*agent_names(tracks.sheep.shape[1], tracks.dogs.shape[1]), 'goal']
-    labels = [f'{name},{name.partition("_")[0]}' for name in names]
-    positions = np.concatenate([tracks.sheep, tracks.dogs, tracks.goal[:, None]], axis=1)
-    for time, frame in zip(tracks.time.tolist(), positions / length_unit, strict=True):
-        # Rounded to the nanosecond, so that step 3 reads 0.3.
-        stamp = round(time, 9)
-        file.writelines(
-            f'{stamp!r},{label},{x!r},{y!r}\n'
-            for label, (x, y) in zip(labels, frame.tolist(), strict=True)
-            if x == x  # noqa: PLR0124
-        )
+def known_positions(tracks: Tracks) -> tuple[Integers, Integers, Floats]:
+    """Return the frame, the body and the place of each. The goal comes after the dogs."""
+    points = np.concatenate([tracks.sheep, tracks.dogs, tracks.goal[:, None]], axis=1)
+    frame, body = np.nonzero(~np.isnan(points[..., 0]))
+    return frame, body, points[frame, body]
+
+
+def ids_and_kinds(ids: Sequence[str], sheep_count: int) -> list[tuple[str, str]]:
+    """Name each body of `known_positions`."""
+    kinds = [SHEEP] * sheep_count + [DOG] * (len(ids) - sheep_count) + [GOAL]
+    names = [*ids, KIND_NAMES[GOAL]]
+    return [(name, KIND_NAMES[kind]) for name, kind in zip(names, kinds, strict=True)]
+
+
+def write_rows(tracks: Tracks, file: TextIO, length_unit: float, ids: Sequence[str] = ()) -> None:
+    """Write a CSV row for each known position, at full precision, below `TRACKS_HEADER`.
+
+    Times include interruptions, so that whoever reads them sees a gap.
+    """
+    sheep_count = tracks.sheep.shape[1]
+    labels = _labels(tuple(ids or agent_names(sheep_count, tracks.dogs.shape[1])), sheep_count)
+    # Rounded to the nanosecond, so that step 3 reads 0.3.
+    stamps = [repr(round(time, 9)) for time in (tracks.time + tracks.paused).tolist()]
+    frames, bodies, points = known_positions(tracks)
+    rows = zip(frames.tolist(), bodies.tolist(), (points / length_unit).tolist(), strict=True)
+    file.writelines(f'{stamps[frame]},{labels[body]},{x!r},{y!r}\n' for frame, body, (x, y) in rows)
+
+
+@functools.lru_cache(maxsize=1)
+def _labels(ids: tuple[str, ...], sheep_count: int) -> list[str]:
+    return [csv_line(pair).decode().rstrip('\n') for pair in ids_and_kinds(ids, sheep_count)]
 
 
 class ThinnedTracks:

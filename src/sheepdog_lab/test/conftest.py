@@ -1,11 +1,14 @@
 """Bags that are made without ROS."""
 
+import json
+
 import numpy as np
 import pytest
 
 from sheepdog_core import topics
 from sheepdog_core.messages import BODY_FIELDS
 from sheepdog_core.percepts import sees_goal
+from sheepdog_core.scenario import changed_scenario
 from sheepdog_lab.bags.decoding import shipped_types
 from sheepdog_lab.bags.records import Topic
 from sheepdog_lab.bags.writer import BagWriter
@@ -23,7 +26,7 @@ def header_at(stamp):
     return build('std_msgs/msg/Header', stamp=time, frame_id='map')
 
 
-def messages_of(scenario, run, first_stamp, estimated):
+def messages_of(scenario, run, first_stamp, estimated, backend='sim', changes=None, events=()):
     """Yield (step, topic, message) as a launch publishes them, with only the dogs' answers."""
 
     def own(name, **fields):
@@ -34,6 +37,21 @@ def messages_of(scenario, run, first_stamp, estimated):
     yield 0, topics.SCENARIO, own('ScenarioRevision', step=0, json=scenario.to_json(), **where)
     for step in range(scenario.steps + 1):
         header = header_at(first_stamp + step * PERIOD)
+        if change := (changes or {}).get(step):
+            scenario = changed_scenario(scenario, change)
+            where['revision'] += 1
+            text, detail = scenario.to_json(), json.dumps(change)
+            yield step, topics.SCENARIO, own('ScenarioRevision', step=step, json=text, **where)
+            yield (
+                step,
+                topics.EVENTS,
+                own('Event', run=run, step=step, kind='change', detail=detail),
+            )
+            simulation.configure(scenario)
+        for at, kind, detail in (
+            event for event in events if min(event[0], scenario.steps) == step
+        ):
+            yield step, topics.EVENTS, own('Event', run=run, step=at, kind=kind, detail=detail)
         fields = {name: herd.bodies[name].copy() for name in BODY_FIELDS} | where
         fields['goal'] = build('geometry_msgs/msg/Point', x=herd.goal[0], y=herd.goal[1], z=0.0)
         fields |= {'sheep_count': herd.sheep_count, 'collisions': herd.collisions, 'dogs': dogs}
@@ -46,7 +64,7 @@ def messages_of(scenario, run, first_stamp, estimated):
                 own('DogStatus', step=step, substitute=substitute, radio=np.zeros(8), **sight)
             )
             yield step, f'/dog_{dog}/status', dogs[-1]
-    ending = {'backend': 'sim', 'phase': 3, 'rate': 0.0, 'steps_per_second': 50.0, 'detail': ''}
+    ending = {'backend': backend, 'phase': 3, 'rate': 0.0, 'steps_per_second': 50.0, 'detail': ''}
     yield step, topics.STATUS, own('RunStatus', run=run, step=step, **ending)
 
 
@@ -55,13 +73,27 @@ def write_bag():
     """`write_bag(folder, *scenarios)` writes a run of each, and flushes every tenth step.
 
     `keep(run, step, topic)` may leave messages out, and `close=False` leaves it as a crash does.
+    `edit(step, topic, message)` may alter a message, and return further (topic, message) pairs.
+    `changes` has scenario keys by step, and `events` has (step, kind, detail).
     """
 
-    def write(folder, *scenarios, keep=lambda *_: True, close=True, estimated=False):
+    def write(
+        folder,
+        *scenarios,
+        keep=lambda *_: True,
+        close=True,
+        estimated=False,
+        edit=lambda *_: None,
+        **story,
+    ):
         store, known, time = shipped_types(), {}, 10**18
         writer = BagWriter(folder, {'versions': {'sheepdog': 'test'}})
         for run, scenario in enumerate(scenarios):
-            for step, name, message in messages_of(scenario, run, run * 10**13, estimated):
+            for step, name, message in (
+                (at, *pair)
+                for at, *own in messages_of(scenario, run, run * 10**13, estimated, **story)
+                for pair in [own, *(edit(at, *own) or ())]
+            ):
                 kind, time = message.__msgtype__, time + 1000
                 if name not in known:
                     known[name] = Topic(name, kind, store.generate_msgdef(kind, ros_version=2)[0])

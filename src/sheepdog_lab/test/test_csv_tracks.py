@@ -1,15 +1,18 @@
 """Tracks as people save them give the right result, or a message that names the cause."""
 
+import csv
 import datetime as dt
 import io
 import math
 import random
+import tracemalloc
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sheepdog_bringup.cli import main
 from sheepdog_core.errors import InputError
 from sheepdog_core.scenario import load_scenario
 from sheepdog_lab.analysis import loading
@@ -222,3 +225,38 @@ def test_no_typing_error_gives_a_traceback(tmp_path_factory, start, length, type
     except InputError as error:
         outcome = str(error)
     assert outcome.startswith(str(path)) if isinstance(outcome, str) else math.isfinite(outcome)
+
+
+def test_written_tracks_keep_their_ids(tmp_path):
+    ids = ['sheep_1', 'sheep_2', 'sheep_10', '"x,ø"', '=1+1']
+    rows = [(time, name, 'sheep', time, y) for time in (0, 1) for y, name in enumerate(ids)]
+    (tmp_path / 'in.csv').write_text(table(rows=rows), 'utf-8')
+    assert main(['analyze', str(tmp_path / 'in.csv'), '--tracks', str(tmp_path / 'out.csv')]) == 0
+    with (tmp_path / 'out.csv').open(encoding='utf-8') as file:
+        found = {row['id']: float(row['y']) for row in csv.DictReader(file)}
+    assert found == {'sheep_1': 0, 'sheep_2': 1, 'sheep_10': 2, 'x,ø': 3, "'=1+1": 4}
+
+
+def test_one_far_time_merges_no_others(load):
+    run = load(table(rows=[(time, 'sheep_0', 'sheep', x, 0) for x, time in enumerate((0, 1, 1e9))]))
+    assert run.tracks.sheep[:, 0, 0].tolist() == [0, 1, 2]
+    assert 'unevenly spaced, up to 1e+09 s apart' in run.notes[0]
+
+
+def test_positions_that_are_merged_into_one_frame_are_noted(load):
+    run = load(table(rows=[*ROWS, (0.50001, 'sheep_0', 'sheep', 0.751, -0.5)]))
+    assert run.summary['steps'] == 20
+    assert run.notes[0].startswith('left out 1 position, the first at line 17')
+
+
+@pytest.mark.parametrize('options', [{}, {'resample': 1.0}])
+def test_many_short_lived_ids_take_little_memory(load, options):
+    load(CLEAN)  # loads the kernels
+    rows = [(n + age, f'sheep_{n}', 'sheep', age, 0) for n in range(2000) for age in (0, 1)]
+    tracemalloc.start()
+    run = load(table(rows=rows), **options)
+    positions = run.positions()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (run.summary['sheep_speed'], len(positions)) == (1.0, 4000)
+    assert peak < 20e6  # every body in every frame would be 64 MB

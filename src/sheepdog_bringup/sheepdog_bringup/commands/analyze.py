@@ -1,6 +1,7 @@
 """Summarise, draw and compare bags and CSV tracks. It needs no ROS.
 
-Notes on gaps and damage go to standard error. With several runs, --json prints a list.
+Notes on disturbances, gaps and damage go to standard error.
+With several runs, --json prints a list.
 """
 
 import argparse
@@ -17,6 +18,7 @@ from sheepdog_lab.analysis.comparison import comparison_as_text
 from sheepdog_lab.analysis.loading import choose_run, holds_table, load_all
 from sheepdog_lab.analysis.run import Run
 from sheepdog_lab.bags.reader import bags_in, is_bag
+from sheepdog_lab.report_folder import check_free
 from sheepdog_lab.summary_text import as_json, summary_as_text
 from sheepdog_lab.tracks import TRACKS_HEADER, write_rows
 
@@ -53,9 +55,10 @@ def run(arguments: argparse.Namespace) -> int:
     sys.stdout.write(_as_json(runs) if arguments.json else _as_text(runs))
     sys.stdout.flush()
     if arguments.tracks:
-        with replacing(arguments.tracks) as draft, draft.open('w') as file:
+        unit, ids = runs[0].scenario.units.length, runs[0].ids
+        with replacing(arguments.tracks) as draft, draft.open('w', encoding='utf-8') as file:
             file.write(TRACKS_HEADER)
-            runs[0].stream(lambda chunk: write_rows(chunk, file, runs[0].scenario.units.length))
+            runs[0].stream(lambda chunk: write_rows(chunk, file, unit, ids))
     if arguments.out:
         from sheepdog_lab.analysis.report import write_report  # Matplotlib is slow to load
 
@@ -72,6 +75,7 @@ def _check_outputs(arguments: argparse.Namespace) -> None:
             raise InputError(f"{arguments.tracks}: is named like a bag's file; end it in .csv")
     if arguments.out:
         check_output(arguments.out / 'report.html', [*in_use, *filter(None, [arguments.tracks])])
+        check_free(arguments.out)
 
 
 def _load(arguments: argparse.Namespace) -> list[Run]:
@@ -94,6 +98,8 @@ def _load(arguments: argparse.Namespace) -> list[Run]:
     runs = []
     for path in paths:
         found = load_all(path, scenario=scenario, **options)
+        if scenario and found[0].scenario is not scenario and not holds_table(path):
+            say(f'{path}: ignoring --scenario, since the bag has its own')
         runs += found if number == _ALL_RUNS else [choose_run(found, number and int(number))]
     return runs
 

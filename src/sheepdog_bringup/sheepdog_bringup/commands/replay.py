@@ -24,6 +24,7 @@ from sheepdog_lab.summary import FORMAT_VERSION
 from sheepdog_lab.summary_text import as_json
 
 _FASTEST = 1e6
+_PLAYING = ('rate', 'start', 'paused', 'hold', 'no-view')
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group('playing').add_argument
     about = f'multiple of real time; 0 is flat out (default: {DEFAULT_RATE:g}, or 1 for robots)'
     add('--rate', type=float, metavar='X', help=about)
-    add('--start', type=int, default=0, metavar='STEP', help='where to begin')
+    add('--start', type=int, metavar='STEP', help='where to begin (default: 0)')
     add('--paused', action='store_true', help='wait at the first step')
     add('--hold', action='store_true', help='stay up after the last step, even if nobody watches')
     add('--no-view', action='store_true', help='do not serve the browser view')
@@ -54,6 +55,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _check(arguments: argparse.Namespace, asking: bool) -> None:
+    if arguments.strategy == '':
+        raise InputError('--strategy: is empty; name a strategy')
     if holds_table(arguments.bag):
         raise InputError(f"{arguments.bag}: is not a bag; for CSV tracks, use 'sheepdog analyze'")
     if not asking and (arguments.json or arguments.plot):
@@ -66,19 +69,27 @@ def _check(arguments: argparse.Namespace, asking: bool) -> None:
 
 
 def _play(recorded: Run, arguments: argparse.Namespace) -> int:
-    if not 0 <= arguments.start <= (steps := recorded.summary['steps']):
-        raise InputError(f'--start: expected a step from 0 to {steps}, found {arguments.start}')
+    start, steps = arguments.start or 0, recorded.summary['steps']
+    if not 0 <= start <= steps:
+        raise InputError(f'--start: expected a step from 0 to {steps}, found {start}')
     default = 1.0 if recorded.backend in ('emulated', 'hardware') else DEFAULT_RATE
     options = [f'--rate={default if arguments.rate is None else arguments.rate}']
-    options += [f'--start={arguments.start}', *['--paused'] * arguments.paused]
+    options += [f'--start={start}', *['--paused'] * arguments.paused]
     options += ['--hold'] * arguments.hold
     with planned_replay(recorded, options, view=not arguments.no_view) as plan:
         return supervise(plan)
 
 
 def _ask(recorded: Run, arguments: argparse.Namespace) -> int:
+    values = {f'--{name}': getattr(arguments, name.replace('-', '_')) for name in _PLAYING}
+    if given := [
+        name for name, value in values.items() if value is not None and value is not False
+    ]:
+        say(f'ignoring {", ".join(given)}: with --strategy or --set, nothing is played')
     overrides = parse_overrides(arguments.set)
     if arguments.strategy:
+        if overrides.get(STRATEGY_KEY, arguments.strategy) != arguments.strategy:
+            say(f'ignoring --set {STRATEGY_KEY}: --strategy names another')
         overrides[STRATEGY_KEY] = arguments.strategy
     opinions = second_opinions(recorded, overrides)
     dogs = [opinion_summary(opinion, recorded.scenario.units.length) for opinion in opinions]

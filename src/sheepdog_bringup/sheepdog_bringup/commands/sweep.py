@@ -20,7 +20,6 @@ from sheepdog_bringup.scenario_options import add_scenario_options
 from sheepdog_core.errors import InputError, RunError
 from sheepdog_core.scenario import parse_overrides
 from sheepdog_core.threads import available_cores
-from sheepdog_core.wording import say
 from sheepdog_lab.sweep import dask_pool, folder, local_pool
 from sheepdog_lab.sweep.running import Pool, run_sweep
 from sheepdog_lab.sweep.statistics import Tally, chosen_measures
@@ -48,6 +47,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         '--by', action='append', default=[], metavar='TAG', help='group bags by this tag or key'
+    )
+    parser.add_argument(
+        '--plugin-timeout',
+        type=float,
+        metavar='SECONDS',
+        help=f'fail a trial in which one call of a plug-in takes longer; 0 never does '
+        f'(default: {local_pool.PLUGIN_TIMEOUT:g})',
     )
     where = parser.add_mutually_exclusive_group()
     where.add_argument('--workers', type=int, metavar='N', help='processes (default: one per core)')
@@ -95,8 +101,8 @@ def _compare_bags(arguments: argparse.Namespace, bags: Path) -> None:
     from sheepdog_lab.sweep.recorded import Recordings
     from sheepdog_lab.sweep.report import About, write_report
 
-    for option in ('vary', 'set', 'seed', 'trials', 'workers', 'scheduler'):
-        if getattr(arguments, option) not in (None, []):
+    for option in ('vary', 'set', 'seed', 'trials', 'workers', 'scheduler', 'plugin-timeout'):
+        if getattr(arguments, option.replace('-', '_')) not in (None, []):
             raise InputError(f'--{option}: does not apply to {bags}, which is a folder of bags')
     recordings = Recordings(bags, arguments.by, arguments.compare)
     measures = chosen_measures(arguments.measure or (), recordings.summary_keys)
@@ -104,25 +110,28 @@ def _compare_bags(arguments: argparse.Namespace, bags: Path) -> None:
     write_csv(arguments.out / FILE_NAME, recordings.rows())
     about = About(
         f'Runs in {bags.resolve().name}',
-        f'{len(recordings.runs):,} recorded runs: {recordings.provenance()}',
+        f'{len(recordings.runs):,} recorded runs: {recordings.provenance()}'
+        + f'; {len(recordings.disturbed):,} disturbed' * bool(recordings.disturbed),
         '',
         [('grouped by', ', '.join(recordings.grid.names) or 'nothing')],
         [('To look into one run:', shlex.join(['sheepdog', 'analyze', recordings.runs[0].name]))],
         recordings.warnings(),
     )
-    for warning in about.warnings:
-        say(warning)
     sys.stdout.write(f'{write_report(arguments.out, recordings.tally(), measures, about)}\n')
     if recordings.unreadable:
         raise RunError(f'{len(recordings.unreadable):,} of the bags could not be read')
 
 
 def _pool(arguments: argparse.Namespace, stack: contextlib.ExitStack) -> Pool:
+    given = arguments.plugin_timeout
+    timeout = local_pool.PLUGIN_TIMEOUT if given is None else given
+    if not (timeout == 0 or timeout >= 1):
+        raise InputError(f'--plugin-timeout: expected 0, or 1 second or more, found {timeout:g}')
     if arguments.scheduler is not None:
         client = stack.enter_context(dask_pool.connected(arguments.scheduler))
-        return functools.partial(dask_pool.run_on_dask, client=client)
+        return functools.partial(dask_pool.run_on_dask, client=client, timeout=timeout)
     count = arguments.workers or available_cores()
-    return functools.partial(local_pool.run_locally, worker_count=count)
+    return functools.partial(local_pool.run_locally, worker_count=count, timeout=timeout)
 
 
 def _report(

@@ -44,10 +44,13 @@ def planned_replay(run: Run, options: Sequence[str], *, view: bool) -> Iterator[
 
 
 def _timeline(run: Run) -> dict[str, Any]:
+    marks = {event.step for event in run.events if event.step <= run.summary['steps']}
+    for each in run.disturbances:
+        marks.update(each.steps, (span.start for span in each.spans))
     return {
         'backend': run.backend,
         'run': run.number,
-        'event_steps': sorted({event.step for event in run.events}),
+        'event_steps': sorted(marks),
         'notes': run.notes,
         'goal_distance': _in_stretches(run.series.measures['goal_distance']),
         'goal_hidden': _in_stretches(run.series.goal_hidden),

@@ -1,6 +1,7 @@
 """The figures of a report that go by time. Draw them inside `figure_style`."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,6 +12,7 @@ from sheepdog_core import palette
 from sheepdog_core.arrays import Floats
 from sheepdog_core.wording import counted
 from sheepdog_lab.analysis.run import Run
+from sheepdog_lab.disturbances import records
 from sheepdog_lab.track_plot import legend_below
 
 MOST_DOGS = 4
@@ -18,6 +20,17 @@ MOST_DOGS = 4
 _WIDTH = 8.0
 _HIDDEN_COLOUR = '#dddddd'
 _STYLES = ('-', '--', ':')
+_MOST_LINES = 30
+# Each kind of disturbance has a colour, a marker, and a height as a share of the panel's.
+_MARKS = {
+    records.CHANGED: (palette.SUBSTITUTE, 'v', 1.0),
+    records.GOAL_MOVED: (palette.GOAL, '*', 1.0),
+    records.EMERGENCY_STOP: ('#c00000', 'X', 1.0),
+    records.ENDED_EARLY: ('black', 's', 1.0),
+    records.INTERRUPTED: ('#555555', 'd', 0.92),
+    records.ROBOT_OUT: ('#cc79a7', '>', 0.84),
+    records.UNKNOWN: ('#e69f00', '|', 0.04),
+}
 # Each measure's name, and what follows its length unit. Polarisation has no unit.
 _MEASURES = {
     'goal_distance': ('distance to the goal', ''),
@@ -54,6 +67,28 @@ def shade(
         axes.fill([], [], color=colour, label=label)
 
 
+def mark_disturbances(axes: Axes, run: Run, time: Floats, colour: Any = None) -> None:
+    """Draw a line where something happened, and a band along an edge for as long as it lasted.
+
+    Among several runs, the marks take the `colour` of their run's curve.
+    """
+    place, limits = axes.get_xaxis_transform(), axes.dataLim.frozen()
+    for kind, _, steps, spans in run.disturbances:
+        own_colour, marker, level = _MARKS[kind]
+        look: dict[str, Any] = {
+            'color': own_colour if colour is None else colour,
+            'transform': place,
+        }
+        at = time.take(np.array([*steps, *(span.start for span in spans)], int), mode='clip')
+        axes.plot(at, [level] * len(at), marker, markersize=5, clip_on=False, zorder=4, **look)
+        if len(steps) <= _MOST_LINES:
+            axes.vlines(at[: len(steps)], 0.0, 1.0, linewidth=0.7, alpha=0.6, **look)
+        ends = time.take(np.array([span.stop for span in spans], int), mode='clip')
+        axes.hlines([level] * len(ends), at[len(steps) :], ends, linewidth=3, alpha=0.5, **look)
+        axes.plot([], [], marker, color=own_colour if colour is None else 'grey', label=kind)
+    axes.dataLim.set(limits)
+
+
 def distance_figure(run: Run) -> Figure:
     figure, (axes,) = stacked(1, 2.8)
     series, unit = run.series, run.scenario.units.length
@@ -62,11 +97,13 @@ def distance_figure(run: Run) -> Figure:
     nearest = np.nanargmin(distance)
     label = f'guidance distance: {distance[nearest]:.4g}'
     axes.plot(time[nearest], distance[nearest], 'o', color=palette.DOG, label=label, clip_on=False)
-    if tolerance := run.scenario.goal.tolerance / unit:
+    if changes := run.changes.get('goal.tolerance'):
+        steps, values = zip(*changes, strict=True)
+        edges = time.take([*steps, -1])
+        axes.stairs(values, edges, baseline=None, color=palette.GOAL, ls='--', label='tolerance')
+    elif tolerance := run.scenario.goal.tolerance / unit:
         axes.axhline(tolerance, color=palette.GOAL, linestyle='--', label='tolerance')
-    for step in {event.step for event in run.events if event.kind == 'change'}:
-        at = time[min(step, len(time) - 1)]
-        axes.axvline(at, color=palette.SUBSTITUTE, linewidth=0.7, label='scenario changed')
+    mark_disturbances(axes, run, time)
     if run.dog_ids:
         label = 'goal hidden' if len(run.dog_ids) == 1 else 'hidden from all dogs'
         shade(axes, time, series.goal_hidden.min(axis=1), label)
@@ -89,6 +126,7 @@ def sight_figure(run: Run) -> Figure:
         axes.set(title=name, ylabel='sheep number', ylim=(-0.8, run.summary['sheep'] - 0.2))
         axes.yaxis.set_major_locator(MaxNLocator(integer=True))
         axes.update_datalim([(series.time[0], 0.0), (series.time[-1], 0.0)])
+        mark_disturbances(axes, run, series.time)
         axes.autoscale(axis='x')
     legend_below(figure, *panels)
     return figure
@@ -109,6 +147,7 @@ def cycle_figure(run: Run) -> Figure:
         at = cycle.switches
         axes.plot(time[at], degrees[at], 'o', color=palette.DOG, markersize=3, label='switch')
         shade(axes, time, series.goal_hidden[:, dog], 'goal hidden')
+        mark_disturbances(axes, run, time)
         axes.set(title=f'{name}: {counted(len(at), "switch", "es")}')
         axes.set_ylabel("angle from the herd's centre (°)\n← right      left →")
     legend_below(figure, *panels)
@@ -127,10 +166,12 @@ def measures_figure(runs: Sequence[Run], labels: Sequence[str], names: Sequence[
             style = _STYLES[number // len(palette.SERIES) % len(_STYLES)]
             values = run.series.measures[name] / unit
             # A label that starts with an underscore would be left out.
-            axes.plot(run.series.time, values, style, linewidth=0.9, label=f' {label}')
+            time, shown = run.series.time, f' {label}' if len(runs) > 1 else '_none'
+            (curve,) = axes.plot(time, values, style, linewidth=0.9, label=shown)
+            mark_disturbances(axes, run, time, curve.get_color() if len(runs) > 1 else None)
         unit_name = runs[0].unit_name if alike else "m, or a file's own unit"
         axes.set_title(title if per is None else f'{title} ({unit_name}{per})', loc='left')
         axes.set_ylim(0.0, 1.03 if per is None else None)
-    if len(runs) > 1:
+    if len(runs) > 1 or runs[0].disturbances:
         legend_below(figure, *panels)
     return figure

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from sheepdog_core.scenario.layers import flatten
 from sheepdog_lab.analysis.run import Run
-from sheepdog_lab.summary_text import in_columns, summary_rows
+from sheepdog_lab.summary_text import disturbance_lines, in_columns, summary_rows
 
 
 def labels_of(runs: Sequence[Run]) -> list[str]:
@@ -22,8 +21,8 @@ def labels_of(runs: Sequence[Run]) -> list[str]:
 
 
 def differences(runs: Sequence[Run]) -> list[list[Any]]:
-    """Return a row for each scenario key, tags included, on which the runs differ."""
-    settings = [dict(flatten(run.scenario.document)) if run.has_scenario else {} for run in runs]
+    """Return a row for each scenario key, tags included, on which the runs differ at any step."""
+    settings = [run.settings() if run.has_scenario else {} for run in runs]
     keys = dict.fromkeys(key for each in settings for key, value in each.items() if value != {})
     return [
         [key, *(each.get(key) for each in settings)]
@@ -35,7 +34,11 @@ def differences(runs: Sequence[Run]) -> list[list[Any]]:
 def comparison_as_text(runs: Sequence[Run]) -> str:
     """Lay summaries out with a column for each."""
     rows = summary_rows([run.summary for run in runs])
-    return in_columns([['', *labels_of(runs)], *rows, unit_row(runs)])
+    labels = labels_of(runs)
+    return in_columns([['', *labels], *rows, unit_row(runs)]) + ''.join(
+        disturbance_lines(run.summary, f'{label}: ')
+        for run, label in zip(runs, labels, strict=True)
+    )
 
 
 def unit_row(runs: Sequence[Run]) -> list[str]:

@@ -39,7 +39,7 @@ def cycle_of(series: Series, dog: int = 0) -> Cycle:
         angle,
         _angle_between(centre - position, series.substitute_position[:, dog] - position),
         np.append(0, sides)[latest],
-        sightings[1:][np.diff(sides) != 0],
+        sightings[1:][(np.diff(sides) != 0) & (np.diff(series.paused[sightings]) == 0)],
         has_goal,
     )
 

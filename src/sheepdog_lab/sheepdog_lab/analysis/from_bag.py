@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 from sheepdog_core import topics
 from sheepdog_core.scenario import Scenario
-from sheepdog_lab.analysis.run import Event, Run
+from sheepdog_lab.analysis.run import Run
 from sheepdog_lab.bags.gaps import Steps
 from sheepdog_lab.bags.reader import Bag
 from sheepdog_lab.bags.states import Story
+from sheepdog_lab.disturbances.records import ENDED_EARLY
 from sheepdog_lab.progress import progress_bar
 from sheepdog_lab.state_summary import StateSummariser
 from sheepdog_lab.tracks import Watcher, length_unit_name
@@ -42,25 +43,35 @@ def runs_in_bag(path: Path, stand_in: Scenario | None = None) -> list[Run]:
     for summariser, scenario, last, estimated in measured:
         ending = story.endings.get(last.run)
         planned = ending.step if ending else summariser.summariser.scenario.steps
-        notes = [*faults, *_gap_notes(story, last, finished=last.step >= planned)]
+        events = story.events(last.run)
+        # The steps of a scenario that only stands in say nothing of when the run should end.
+        ended = bool(ending and story.revisions and last.step == ending.step)
+        disturbances = summariser.disturbances(events, ended=ended)
+        finished = last.step >= planned and all(each.kind != ENDED_EARLY for each in disturbances)
+        notes = [each.note for each in disturbances]
+        notes += [*faults, *_gap_notes(story, last, finished=last.step >= planned)]
         if last.step < planned:
             verb = 'recovered the run up to' if faults else 'the run stops at'
             notes.append(f'{verb} step {last.step} of {planned}')
         runs.append(
             Run(
                 name=str(bag.path),
-                summary=summariser.summary(ending and (ending.steps_per_second or None)),
+                summary=summariser.summary(
+                    ending and (ending.steps_per_second or None), disturbances
+                ),
                 scenario=scenario,
                 stream=functools.partial(_stream, path, stand_in, last.run),
                 ids=scenario.agent_names,
                 unit_name=length_unit_name(scenario),
                 notes=notes + [ESTIMATED] * estimated,
-                finished=last.step >= planned,
-                complete=last.step >= planned and not story.gaps[last.run],
+                finished=finished,
+                complete=finished and not story.gaps[last.run],
                 estimated=estimated,
                 number=last.run,
                 backend=story.backend,
-                events=[Event(e.step, e.kind, e.detail) for e in story.events[last.run]],
+                events=events,
+                disturbances=disturbances,
+                changes=summariser.log.changes,
                 provenance=provenance,
             )
         )

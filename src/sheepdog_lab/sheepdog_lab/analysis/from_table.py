@@ -34,7 +34,7 @@ def run_in_table(
     if tolerance is not None and not 0.0 <= tolerance < math.inf:
         raise InputError(f'--tolerance: expected a distance, found {tolerance}')
     table = read_table(path, layout, scenario)
-    tracks, notes = table.tracks, table.notes
+    notes = table.notes
     unknown = [*_NEED_RUN, *(() if scenario else _NEED_SCENARIO)]
     bare = {'units': {'length': 1.0}, 'goal': {'tolerance': 0.0}}
     yardstick = scenario or scenario_from_document(bare, plugins=False)
@@ -43,18 +43,18 @@ def run_in_table(
         target = dataclasses.replace(yardstick.goal, tolerance=tolerance * unit)
         yardstick = dataclasses.replace(yardstick, goal=target)
     if goal is not None:
-        tracks.goal[:] = np.multiply(goal, unit)
+        table.goal[:] = np.multiply(goal, unit)
     if tolerance is None and scenario is None:
         unknown += _NEED_TOLERANCE
-        if not np.isnan(tracks.goal).all():
+        if not np.isnan(table.goal).all():
             notes.append('to measure the arrival, give --tolerance or --scenario')
     summariser = Summariser(yardstick)
-    summariser.add(tracks)
+    table.stream(summariser.add)
     return Run(
         name=str(path),
         summary=summariser.summary() | dict.fromkeys(unknown),
         scenario=yardstick,
-        stream=lambda watcher: watcher(tracks),
+        stream=table.stream,
         ids=table.names,
         unit_name=length_unit_name(yardstick) if table.in_metres else "the file's unit",
         notes=notes,

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from sheepdog_core import palette
 from sheepdog_core.outputs import replacing
-from sheepdog_lab.analysis.charts import shade
+from sheepdog_lab.analysis.charts import mark_disturbances, shade
 from sheepdog_lab.analysis.maps import pictures_of
 from sheepdog_lab.analysis.opinion_summary import gaps_between
 from sheepdog_lab.analysis.run import Run
@@ -34,6 +34,7 @@ def plot_opinions(run: Run, opinions: Sequence[Opinion], path: Path) -> None:
         chart.plot(opinion.decisions['step'], velocity / unit, linewidth=0.9)
     first = opinions[0]
     shade(chart, first.decisions['step'], first.decisions['goal_hidden'], 'goal hidden')
+    mark_disturbances(chart, run, np.arange(run.summary['steps'] + 1.0))
     field.set_title(f'Where {first.strategy} would have acted differently')
     chart.set(xlabel='step', ylabel=f'difference in velocity\n({run.unit_name} per s)')
     chart.set_ylim(bottom=0.0)

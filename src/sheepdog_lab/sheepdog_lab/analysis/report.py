@@ -8,14 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from sheepdog_core.outputs import replacing
+from sheepdog_core.errors import InputError
 from sheepdog_core.scenario.layers import flatten
+from sheepdog_core.scenario.schema import STRATEGY_KEY
 from sheepdog_core.wording import counted
 from sheepdog_lab.analysis import animation, charts, maps
 from sheepdog_lab.analysis.comparison import differences, labels_of, unit_row
 from sheepdog_lab.analysis.cycle import DEAD_BAND
 from sheepdog_lab.analysis.run import Run
-from sheepdog_lab.html_report import FIGURES_NAME, Report, figure_style
+from sheepdog_lab.html_report import Report, figure_style
+from sheepdog_lab.report_folder import check_free
 from sheepdog_lab.summary_text import summary_rows
 
 _MOST_MAPS = 12
@@ -33,11 +35,15 @@ _BACKENDS = {'sim': 'simulated', 'emulated': 'on emulated robots', 'hardware': '
 def write_report(runs: Run | Sequence[Run], folder: str | Path) -> Path:
     """Write report.html, and its figures as PNG and SVG, into a folder. Return the page's path."""
     runs, folder = [runs] if isinstance(runs, Run) else runs, Path(folder)
-    report = _single(runs[0], folder) if len(runs) == 1 else _comparison(runs)
+    if not runs:
+        raise InputError('a report needs at least one run')
+    check_free(folder)
+    report = _single(runs[0]) if len(runs) == 1 else _comparison(runs)
+    check_free(folder, report.files)
     return report.write(folder)
 
 
-def _single(run: Run, folder: Path) -> Report:
+def _single(run: Run) -> Report:
     report = Report(labels_of([run])[0], _headline(run))
     for note in run.notes:
         report.warning(_sentence(note))
@@ -53,8 +59,6 @@ def _single(run: Run, folder: Path) -> Report:
     report.animation(
         film, animation.MEDIA_TYPE, f'The whole run, which took {series.time[-1]:.4g} s.'
     )
-    with replacing(folder / FIGURES_NAME / 'animation.webp') as draft:
-        draft.write_bytes(film)
     caption = "Snapshots, as in the paper's Figures 9 and 11."
     report.figure('snapshots', maps.snapshots_figure(run, pictures.snapshots), caption)
 
@@ -117,8 +121,8 @@ def _add_record(report: Report, run: Run) -> None:
     if run.tags:
         report.table(['tag', 'value'], run.tags.items())
     if run.events:
-        folded = f'{len(run.events)} interventions' if len(run.events) > 10 else ''
-        report.table(['step', 'intervention', 'detail'], run.events, folded_as=folded)
+        folded = f'{len(run.events)} events' if len(run.events) > 10 else ''
+        report.table(['step', 'event', 'detail'], run.events, folded_as=folded)
     if run.provenance:
         rows = [
             (key, value) for key, value in flatten(run.provenance) if value not in (None, '', {})
@@ -130,7 +134,11 @@ def _add_record(report: Report, run: Run) -> None:
 
 def _comparison(runs: Sequence[Run]) -> Report:
     labels = labels_of(runs)
-    report = Report(f'{len(runs)} runs compared', ', '.join(labels))
+    titles = [
+        label + ' (disturbed)' * bool(run.disturbances)
+        for run, label in zip(runs, labels, strict=True)
+    ]
+    report = Report(f'{len(runs)} runs compared', ', '.join(titles))
     for run, label in zip(runs, labels, strict=True):
         for note in run.notes:
             report.warning(f'{label}: {note}.')
@@ -142,7 +150,7 @@ def _comparison(runs: Sequence[Run]) -> Report:
         report.table(['', *labels], rows, 'Where the scenarios differ.')
 
     report.section('Tracks')
-    shown, titles = runs[:_MOST_MAPS], labels[:_MOST_MAPS]
+    shown, titles = runs[:_MOST_MAPS], titles[:_MOST_MAPS]
     pictures = [maps.pictures_of(run) for run in shown]
     rest = f' Only the first {_MOST_MAPS} runs are drawn.' if len(runs) > _MOST_MAPS else ''
     report.figure('tracks', maps.tracks_figure(shown, pictures, titles), _TRACKS_CAPTION + rest)
@@ -173,9 +181,11 @@ def _headline(run: Run) -> str:
     sheep, dogs = run.summary['sheep'], run.summary['dogs']
     parts = [f'{sheep:,} sheep and {counted(dogs, "dog")}']
     if run.backend:
-        parts += [run.scenario.dog.strategy, f'seed {run.summary["seed"]}']
+        parts += [run.settings()[STRATEGY_KEY], f'seed {run.summary["seed"]}']
         parts.append(_BACKENDS.get(run.backend, run.backend))
-    return ', '.join(parts + ['estimated positions'] * run.estimated)
+    headline = ', '.join(parts + ['estimated positions'] * run.estimated)
+    kinds = dict.fromkeys(each.kind for each in run.disturbances)
+    return f'{headline}; disturbed: {", ".join(kinds)}' if kinds else headline
 
 
 def _dogs_left_out(run: Run) -> str:
@@ -184,8 +194,8 @@ def _dogs_left_out(run: Run) -> str:
 
 
 def _sentence(note: str) -> str:
-    """Start with a capital, unless the first word is a file's name."""
-    plain = note.partition(' ')[0].rstrip(':').isalpha()
+    """Start with a capital, unless the first word is the name of a file, a key or a robot."""
+    plain = note.partition(' ')[0].rstrip(':').isalpha() and ' changed during ' not in note
     return f'{note[0].upper() if plain else note[0]}{note[1:]}.'
 
 

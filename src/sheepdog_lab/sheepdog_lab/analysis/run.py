@@ -3,27 +3,20 @@
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from sheepdog_core.herd import DOG, GOAL, KIND_NAMES, SHEEP
 from sheepdog_core.scenario import Scenario
+from sheepdog_core.scenario.layers import flatten
 from sheepdog_lab.analysis.cycle import Cycle, cycle_of
 from sheepdog_lab.analysis.series import Series, series_of
+from sheepdog_lab.disturbances.records import Disturbance, Event, Value, history_text
 from sheepdog_lab.summary import Summary
-from sheepdog_lab.tracks import Tracks, Watcher
+from sheepdog_lab.tracks import Tracks, Watcher, ids_and_kinds, known_positions
 
 if TYPE_CHECKING:
     import pandas as pd
-
-
-class Event(NamedTuple):
-    """An intervention, and the first step that it affects."""
-
-    step: int
-    kind: str
-    detail: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +34,7 @@ class Run:
     stream: Callable[[Watcher], object] = field(repr=False)
     ids: list[str] = field(repr=False)  # of the sheep, then the dogs
     unit_name: str  # of the summary's lengths
-    notes: list[str]  # what the reader should know, such as gaps and damage
+    notes: list[str]  # what the reader should know, such as disturbances, gaps and damage
     finished: bool = True  # it reached its last step
     complete: bool = True  # and no frame is missing
     has_scenario: bool = True
@@ -50,6 +43,14 @@ class Run:
     backend: str = ''
     events: list[Event] = field(default_factory=list, repr=False)
     provenance: dict[str, Any] = field(default_factory=dict, repr=False)
+    disturbances: list[Disturbance] = field(default_factory=list, repr=False)
+    # The values of each scenario key that changed during the run.
+    changes: dict[str, list[Value]] = field(default_factory=dict, repr=False)
+
+    def settings(self, *, steps: bool = True) -> dict[str, Any]:
+        """Return the scenario by dotted key. A key that changed has all its values, as text."""
+        changed = {key: history_text(values, steps=steps) for key, values in self.changes.items()}
+        return dict(flatten(self.scenario.document)) | changed
 
     @property
     def tags(self) -> dict[str, Any]:
@@ -78,19 +79,21 @@ class Run:
         """Return a row for each known position: step, time, id, kind, x and y."""
         import pandas as pd  # slow to load
 
-        tracks, unit = self.tracks, self.scenario.units.length
-        points = np.concatenate([tracks.sheep, tracks.dogs, tracks.goal[:, None]], axis=1) / unit
-        kinds = np.repeat([SHEEP, DOG, GOAL], [tracks.sheep.shape[1], tracks.dogs.shape[1], 1])
-        step, body = np.nonzero(~np.isnan(points[..., 0]))
+        parts: list[tuple[Any, ...]] = []
+        seen = 0
+
+        def add(chunk: Tracks) -> None:
+            nonlocal seen
+            frame, body, points = known_positions(chunk)
+            parts.append((seen + frame, chunk.time[frame], body, points))
+            seen += len(chunk)
+
+        self.stream(add)
+        step, time, body, points = map(np.concatenate, zip(*parts, strict=True))
+        names, kinds = np.array(ids_and_kinds(self.ids, self.summary['sheep']), object)[body].T
+        x, y = points.T / self.scenario.units.length
         return pd.DataFrame(
-            {
-                'step': step,
-                'time': tracks.time[step],
-                'id': np.array([*self.ids, KIND_NAMES[GOAL]], object)[body],
-                'kind': np.array(KIND_NAMES, object)[kinds[body]],
-                'x': points[step, body, 0],
-                'y': points[step, body, 1],
-            }
+            {'step': step, 'time': time, 'id': names, 'kind': kinds, 'x': x, 'y': y}
         )
 
     def measures(self) -> 'pd.DataFrame':

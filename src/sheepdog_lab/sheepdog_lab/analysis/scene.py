@@ -9,7 +9,7 @@ from sheepdog_core import palette
 from sheepdog_core.arrays import Floats
 from sheepdog_lab.analysis.run import Run
 from sheepdog_lab.arena_plot import draw_arena, draw_goal_area
-from sheepdog_lab.track_plot import GOAL_MARK, mark_size, scatter
+from sheepdog_lab.track_plot import GOAL_MARK, broken_at, mark_size, scatter
 from sheepdog_lab.tracks import Tracks
 
 _MOST_SHADOWS = 200
@@ -50,6 +50,7 @@ class Scene:
         sheep, dogs, goal = frame.sheep[0] / unit, frame.dogs[0] / unit, frame.goal[:1] / unit
         series = self._run.series
         path = series.centre[: np.searchsorted(series.time, frame.time[0], 'right')] / unit
+        path = broken_at(np.flatnonzero(np.diff(series.paused[: len(path)])) + 1, path)
         axes.plot(*path.T, color='black', linewidth=0.7, alpha=0.6, label="herd's centre")
         blind = self._run.has_scenario and scenario.perception.occlusion
         if blind and len(dogs) == 1 and len(sheep) <= _MOST_SHADOWS:

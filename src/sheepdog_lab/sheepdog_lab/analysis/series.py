@@ -20,6 +20,7 @@ class Series(NamedTuple):
     goal_hidden: Floats  # (frames, dogs)
     substitute: Integers  # (frames, dogs)
     substitute_position: Floats  # (frames, dogs, 2)
+    paused: Floats  # (frames,)
 
     @property
     def centre(self) -> Floats:
@@ -41,7 +42,7 @@ def series_of(stream: Callable[[Watcher], object]) -> Series:
         positions = tracks.sheep[frames, np.where(stands_in, tracks.substitute, 0)]
         positions[~stands_in] = np.nan
         own = (tracks.goal, tracks.dogs, tracks.goal_hidden, tracks.substitute)
-        parts.append(Series(tracks.time, measures[-len(tracks) :], *own, positions))
+        parts.append(Series(tracks.time, measures[-len(tracks) :], *own, positions, tracks.paused))
 
     stream(add)
     return Series(*(np.concatenate(column) for column in zip(*parts, strict=True)))

@@ -10,10 +10,13 @@ from sheepdog_core import topics
 from sheepdog_core.errors import InputError, blamed_on
 from sheepdog_core.messages import BODY_FIELDS, nanoseconds
 from sheepdog_core.scenario import Scenario, scenario_from_json
+from sheepdog_lab.bags import fleet_events
 from sheepdog_lab.bags.decoding import decode
 from sheepdog_lab.bags.gaps import Answers, Steps, answers_states
 from sheepdog_lab.bags.reader import Bag, json_object
 from sheepdog_lab.bags.records import Topic
+from sheepdog_lab.disturbances.from_events import is_of_robots
+from sheepdog_lab.disturbances.records import Event
 
 _TYPES = {
     topics.STATE: 'sheepdog_msgs/msg/HerdState',
@@ -21,6 +24,7 @@ _TYPES = {
     topics.EVENTS: 'sheepdog_msgs/msg/Event',
     topics.STATUS: 'sheepdog_msgs/msg/RunStatus',
     topics.PROVENANCE: 'std_msgs/msg/String',
+    fleet_events.TOPIC: 'sheepdog_msgs/msg/FleetStatus',
 }
 # A recorder may write messages out of order, and find one topic later than another. So states
 # wait: a few always, and more while their scenario has not come.
@@ -36,7 +40,6 @@ class Story:
 
     def __init__(self, bag: Bag, scenario: Scenario | None = None) -> None:
         self.revisions: dict[int, str] = {}  # each scenario, as JSON
-        self.events: dict[int, list[Any]] = defaultdict(list)  # by run
         self.endings: dict[int, Any] = {}  # the status that said that a run had finished
         self.gaps: dict[int, Steps] = defaultdict(Steps)  # in each run's states
         self.answers = Answers()
@@ -44,8 +47,16 @@ class Story:
         self.provenance: dict[str, Any] = {}  # that nodes published
         self.faults: dict[str, None] = {}
         self._bag, self._stand_in = bag, scenario
+        self._events: dict[int, list[Event]] = defaultdict(list)  # by run
+        self._fleet = fleet_events.FleetEvents()
         self._parsed: tuple[int, Scenario] | None = None
         self._left_out: Counter[str] = Counter()
+
+    def events(self, run: int) -> list[Event]:
+        told = self._events[run]
+        if any(map(is_of_robots, told)):
+            return told
+        return sorted([*told, *self._fleet.by_run[run]], key=lambda event: event.step)
 
     def states(self) -> Iterator[tuple[Any, Scenario]]:
         """Yield each state once. The scenario is the same object while its revision is."""
@@ -61,7 +72,9 @@ class Story:
             self.gaps[state.run].add(range(step + 1 if state.run == run else 0, state.step))
             run, step = state.run, state.step
             self.answers.add_state(nanoseconds(state.header.stamp), run, step)
+            self._fleet.assign(run, step, nanoseconds(state.header.stamp))
             yield state, scenario
+        self._fleet.assign(run, step + 1)
         for fault, count in self._left_out.items():
             self.faults[f'{count} {fault}, and were left out'] = None
         if run < 0:
@@ -104,7 +117,9 @@ class Story:
         if topic == topics.SCENARIO:
             self.revisions.setdefault(message.revision, message.json)
         elif topic == topics.EVENTS:
-            self.events[message.run].append(message)
+            self._events[message.run].append(Event(message.step, message.kind, message.detail))
+        elif topic == fleet_events.TOPIC:
+            self._fleet.add_status(message)
         elif topic == topics.PROVENANCE:
             self.provenance |= json_object(message.data)
         else:

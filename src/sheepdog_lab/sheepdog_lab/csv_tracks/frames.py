@@ -16,21 +16,49 @@ from sheepdog_lab.bags.reader import natural_order
 from sheepdog_lab.csv_tracks.header import FRAMES
 from sheepdog_lab.csv_tracks.layout import DEGREES, METRES, SECONDS, Layout
 from sheepdog_lab.csv_tracks.rows import MAX_POSITIONS, Sightings, read_sightings
-from sheepdog_lab.tracks import Tracks
+from sheepdog_lab.tracks import Tracks, Watcher
 
 # A pause of more than this many usual intervals is a gap.
 _GAP = 1.75
 # Times closer than this share of the usual interval differ only by rounding.
 _SAME_INSTANT = 0.01
+# Without a steady rate, an interval of this many usual ones is worth a note.
+_UNEVEN = 10
 _NAMES_SHOWN = 4
+_CHUNK_POSITIONS = 2**16
+
+
+class _Placed(NamedTuple):
+    """The time of each frame, and an entry for each known position."""
+
+    time: Floats
+    frame: Integers
+    body: Integers
+    position: Floats
 
 
 class Table(NamedTuple):
-    tracks: Tracks  # time counts from the first frame
+    placed: _Placed  # in the order of the frames, whose time counts from the first
+    goal: Floats  # (frames, 2)
     names: list[str]  # of the sheep, then the dogs
+    sheep_count: int
     in_metres: bool  # or else in the file's own unit, which nothing names
     notes: list[str]
     complete: bool
+
+    def stream(self, watcher: Watcher) -> None:
+        """Hand over a few frames at a time. Where ids come and go, most of each frame is blank."""
+        time, frame, body, position = self.placed
+        size = max(1, _CHUNK_POSITIONS // len(self.names))
+        for first in range(0, len(time), size):
+            part = slice(first, first + size)
+            own = slice(*np.searchsorted(frame, [first, first + size]))
+            points = np.full((len(time[part]), len(self.names), 2), np.nan)
+            points[frame[own] - first, body[own]] = position[own]
+            chunk = Tracks.blank(len(points), self.sheep_count, len(self.names) - self.sheep_count)
+            chunk.time[:], chunk.goal[:] = time[part], self.goal[part]
+            chunk.sheep[:], chunk.dogs[:] = np.split(points, [self.sheep_count], axis=1)
+            watcher(chunk)
 
 
 def read_table(path: Path, layout: Layout, scenario: Scenario | None = None) -> Table:
@@ -43,20 +71,20 @@ def read_table(path: Path, layout: Layout, scenario: Scenario | None = None) -> 
     if np.count_nonzero(kinds == GOAL) > 1:
         raise InputError(f'{path}: has several goals; leave all but one out with --kind ID=ignore')
     if layout.resample:
-        time, positions = _resampled(seen, layout.resample, path)
+        time, frame, body, position = _resampled(seen, layout.resample, path)
         seen.notes.append(f'positions were interpolated at every {layout.resample:g} s')
     else:
-        time, positions = _as_sampled(seen, kinds, path)
-    tracks = Tracks.blank(len(time), *(int(np.sum(kinds == kind)) for kind in (SHEEP, DOG)))
-    tracks.time[:] = time - time[0]
-    tracks.sheep[:], tracks.dogs[:] = positions[:, kinds == SHEEP], positions[:, kinds == DOG]
-    if GOAL in kinds:
-        places = seen.position[seen.body == len(kinds) - 1]
-        # A goal that never moves need be given only once.
-        tracks.goal[:] = places[0] if np.all(places == places[0]) else positions[:, -1]
+        time, frame, body, position = _as_sampled(seen, kinds, path)
     names = [name for kind, name in seen.bodies if kind != GOAL]
-    gaps = _gap_notes(tracks, names)
-    return Table(tracks, names, known_unit, seen.notes + gaps, not gaps)
+    goal, of_goal = np.full((len(time), 2), np.nan), body == len(names)
+    goal[frame[of_goal]] = position[of_goal]
+    places = seen.position[seen.body == len(names)]
+    if len(places) and np.all(places == places[0]):
+        goal[:] = places[0]  # a goal that never moves need be given only once
+    order = np.flatnonzero(~of_goal)[np.argsort(frame[~of_goal], kind='stable')]
+    placed = _Placed(time - time[0], frame[order], body[order], position[order])
+    gaps, sheep_count = _gap_notes(placed, names), int(np.sum(kinds == SHEEP))
+    return Table(placed, goal, names, sheep_count, known_unit, seen.notes + gaps, not gaps)
 
 
 def _sorted(seen: Sightings, path: Path) -> Sightings:
@@ -126,9 +154,9 @@ def _in_si(
     return converted, metres is not None
 
 
-def _as_sampled(seen: Sightings, kinds: Integers, path: Path) -> tuple[Floats, Floats]:
+def _as_sampled(seen: Sightings, kinds: Integers, path: Path) -> _Placed:
     moves = (np.diff(seen.body) == 0) & (kinds[seen.body[1:]] != GOAL)
-    usual = float(np.median(np.diff(seen.time)[moves])) if moves.any() else 0.0
+    usual = _usual(np.diff(seen.time)[moves]) if moves.any() else 0.0
     instants = np.unique(np.append(seen.time, seen.empty_times))
     instants = instants[np.append(True, np.diff(instants) > _SAME_INSTANT * usual)]
     frame = np.searchsorted(instants, seen.time, 'right') - 1
@@ -140,9 +168,27 @@ def _as_sampled(seen: Sightings, kinds: Integers, path: Path) -> tuple[Floats, F
                 f'clock or rate; put them on one with --resample {usual:.3g}'
             )
     time = _with_gaps(instants)
-    positions = _blank(len(time), len(kinds), path)
-    positions[np.searchsorted(time, instants)[frame], seen.body] = seen.position
-    return time, positions
+    _check_size(len(time), len(kinds), path)
+    kept = np.append((np.diff(seen.body) != 0) | (np.diff(frame) != 0), True)
+    if len(lines := seen.line[~kept]):
+        seen.notes.append(
+            f'left out {counted(len(lines), "position")}, the first at line {lines.min()}, since '
+            f'the same body has another in that frame; times within {_SAME_INSTANT * usual:.3g} s '
+            'of each other count as one, unless you give --resample'
+        )
+    intervals = np.diff(time)
+    if time is instants and len(intervals) and intervals.max() > _UNEVEN * _usual(intervals):
+        seen.notes.append(
+            f'frames are unevenly spaced, up to {intervals.max():.3g} s apart, and each counts as '
+            'one step; check the times, or give --resample'
+        )
+    frame = np.searchsorted(time, instants)[frame]
+    return _Placed(time, frame[kept], seen.body[kept], seen.position[kept])
+
+
+def _usual(intervals: Floats) -> float:
+    """The median, but never the mean of a short interval and a long one."""
+    return float(np.quantile(intervals, 0.5, method='lower'))
 
 
 def _with_gaps(instants: Floats) -> Floats:
@@ -162,42 +208,44 @@ def _with_gaps(instants: Floats) -> Floats:
     return np.sort(np.concatenate([instants, *added]))
 
 
-def _resampled(seen: Sightings, interval: float, path: Path) -> tuple[Floats, Floats]:
-    frames = int(seen.time.max() / interval + 1e-9) + 1
-    positions = _blank(frames, len(seen.bodies), path)
-    time, margin = np.arange(frames, dtype=np.float64) * interval, 1e-6 * interval
+def _resampled(seen: Sightings, interval: float, path: Path) -> _Placed:
+    count = int(seen.time.max() / interval + 1e-9) + 1
+    _check_size(count, len(seen.bodies), path)
+    time, margin = np.arange(count, dtype=np.float64) * interval, 1e-6 * interval
     starts = np.flatnonzero(np.diff(seen.body)) + 1
     tracks = zip(np.split(seen.time, starts), np.split(seen.position, starts), strict=True)
+    parts = []
     for body, (times, places) in enumerate(tracks):
-        longest = max(_GAP * np.median(np.diff(times)), interval) if len(times) > 1 else 0.0
+        longest = max(_GAP * _usual(np.diff(times)), interval) if len(times) > 1 else 0.0
+        frames = np.arange(*np.searchsorted(time, [times[0] - interval, times[-1] + interval]))
         padded = np.concatenate([[-np.inf], times, [np.inf]])
-        before = padded[np.searchsorted(padded, time + margin) - 1]
-        after = padded[np.searchsorted(padded, time - margin)]
-        known = after - before <= longest
-        for axis in (0, 1):
-            positions[known, body, axis] = np.interp(time[known], times, places[:, axis])
-    return time, positions
+        before = padded[np.searchsorted(padded, time[frames] + margin) - 1]
+        after = padded[np.searchsorted(padded, time[frames] - margin)]
+        frames = frames[after - before <= longest]
+        position = np.column_stack([np.interp(time[frames], times, axis) for axis in places.T])
+        parts.append((frames, np.full(len(frames), body), position))
+    return _Placed(time, *map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _blank(frames: int, bodies: int, path: Path) -> Floats:
+def _check_size(frames: int, bodies: int, path: Path) -> None:
     if frames * bodies > MAX_POSITIONS:
         raise InputError(
             f'{path}: {frames:,} frames of {bodies:,} bodies are over the limit of '
-            f'{MAX_POSITIONS:,} positions; check the id column, or --resample more coarsely'
+            f'{MAX_POSITIONS:,} positions; give each animal one id throughout, split the file by '
+            'time, or --resample more coarsely'
         )
-    return np.full((frames, bodies, 2), np.nan)
 
 
-def _gap_notes(tracks: Tracks, names: list[str]) -> list[str]:
-    unknown = np.isnan(np.concatenate([tracks.sheep[..., 0], tracks.dogs[..., 0]], axis=1))
-    blank = unknown.all(axis=1)
+def _gap_notes(placed: _Placed, names: list[str]) -> list[str]:
+    blank = np.bincount(placed.frame, minlength=len(placed.time)) == 0
     notes = []
     if blank.any():
         notes.append(
             f'gap: {blank.sum()} of {len(blank)} frames are missing, the first at '
-            f'{tracks.time[blank.argmax()]:g} s; no measure spans a gap'
+            f'{placed.time[blank.argmax()]:g} s; no measure spans a gap'
         )
-    counts = zip(names, unknown[~blank].sum(axis=0), strict=True)
+    unknown = np.sum(~blank) - np.bincount(placed.body, minlength=len(names))
+    counts = zip(names, unknown, strict=True)
     if absent := [f'{name} for {counted(count, "frame")}' for name, count in counts if count]:
         notes.append(
             f'gap: no position of {listed(absent, _NAMES_SHOWN)}; '

@@ -3,6 +3,8 @@
 import importlib.util
 import itertools
 import logging
+import threading
+from collections import defaultdict
 from collections.abc import Generator, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
@@ -10,12 +12,15 @@ from typing import Any
 
 from sheepdog_core.errors import InputError, RunError, excerpt
 from sheepdog_core.wording import say
-from sheepdog_lab.sweep.worker import Outcome, Trial, failure, outcome_of
+from sheepdog_lab.sweep.local_pool import PLUGIN_TIMEOUT, Worker, run_locally
+from sheepdog_lab.sweep.worker import Outcome, Trial, failure
 
 _CONNECT_SECONDS = 10
 # Trials handed over at a time: enough for a large cluster, and a bound on memory.
 _WINDOW = 2048
 _GONE = 'the Dask scheduler has gone; the same command resumes, with any scheduler or none'
+# On a Dask worker: the process that waits for each thread's next trial.
+_children: dict[int, list[Worker]] = defaultdict(list)
 
 
 @contextmanager
@@ -40,18 +45,28 @@ def connected(address: str) -> Iterator[Any]:
         client.close()
 
 
-def run_on_dask(trials: Iterator[Trial], client: Any) -> Generator[Outcome, None, None]:
+def run_on_dask(
+    trials: Iterator[Trial], client: Any, timeout: float = PLUGIN_TIMEOUT
+) -> Generator[Outcome, None, None]:
     """Yield the outcome of each trial as it ends. Dask itself repeats what a dead worker held."""
     suspects: list[Trial] = []
-    yield from _run(trials, client, _WINDOW, suspects)
+    yield from _run(trials, client, _WINDOW, timeout, suspects)
     # Dask also gives up on trials that merely shared dying workers, so each gets a turn alone.
     for suspect in suspects:
         guilty: list[Trial] = []
-        yield from _run(iter([suspect]), client, 1, guilty)
+        yield from _run(iter([suspect]), client, 1, timeout, guilty)
         yield from (failure(trial, 'its worker died each time') for trial in guilty)
 
 
-def _run(trials: Iterator[Trial], client: Any, window: int, lost: list[Trial]) -> Iterator[Outcome]:
+def _outcome_in_child(trial: Trial, timeout: float) -> Outcome:
+    """A Dask worker cannot end a task that hangs, but it can end a process of its own."""
+    (outcome,) = run_locally(iter([trial]), 1, timeout, _children[threading.get_ident()])
+    return outcome
+
+
+def _run(
+    trials: Iterator[Trial], client: Any, window: int, timeout: float, lost: list[Trial]
+) -> Iterator[Outcome]:
     from distributed import KilledWorker, as_completed
 
     running: dict[Any, Trial] = {}
@@ -61,7 +76,7 @@ def _run(trials: Iterator[Trial], client: Any, window: int, lost: list[Trial]) -
         for trial in itertools.islice(trials, count):
             if client.status != 'running':
                 raise RunError(_GONE)
-            future = client.submit(outcome_of, trial, pure=False)
+            future = client.submit(_outcome_in_child, trial, timeout, pure=False)
             running[future] = trial
             finished.add(future)
 

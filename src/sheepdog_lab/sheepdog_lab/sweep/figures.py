@@ -77,12 +77,17 @@ def panels_left_out(grid: Grid, *, heat_map: bool = False) -> int:
 
 @figure_style()
 def interval_figure(
-    grid: Grid, estimate: Estimate, measure: str, *, differences: bool = False
+    grid: Grid,
+    estimate: Estimate,
+    measure: str,
+    *,
+    differences: bool = False,
+    unit: str | None = None,
 ) -> Figure:
     """Draw estimates with their intervals. With `differences`, the baseline is the zero line."""
     along, series = _roles(grid)
     figure = Figure()
-    name = measure_name(measure)
+    name = measure_name(measure, unit)
     if differences and grid.compared is not None:
         name += f'\ndifference from {_short(grid.axes[grid.compared].labels[0], 24)}'
     labels = [''] if series is None else grid.axes[series].labels
@@ -180,7 +185,7 @@ def _short(text: str, limit: int = 44) -> str:
 
 
 @figure_style()
-def heat_map(grid: Grid, values: Floats, measure: str) -> Figure | None:
+def heat_map(grid: Grid, values: Floats, measure: str, unit: str | None = None) -> Figure | None:
     """Draw means over two axes, if two vary."""
     if len(drawn := _by_size(grid)[:2]) < 2:
         return None
@@ -199,7 +204,7 @@ def heat_map(grid: Grid, values: Floats, measure: str) -> Figure | None:
         if len(grid) <= _MOST_ANNOTATED_CELLS and cells.shape[1] <= _SHORTEST_BAND:
             _annotate(axes, cells, scale, measure)
     percent = PercentFormatter(1.0) if measure == SUCCESS else None
-    figure.colorbar(image, ax=figure.axes, label=measure_name(measure), format=percent)
+    figure.colorbar(image, ax=figure.axes, label=measure_name(measure, unit), format=percent)
     return figure
 
 

@@ -12,11 +12,12 @@ from sheepdog_core.errors import InputError
 from sheepdog_core.outputs import check_output, replacing
 from sheepdog_core.validation import check_format_version
 from sheepdog_core.yaml_reader import Document
+from sheepdog_lab.report_folder import SWEEP_RECORD_NAME
 from sheepdog_lab.sweep.trials_csv import FILE_NAME, TrialsFile
 from sheepdog_lab.sweep.variants import Design
 
 FORMAT_VERSION = 1
-RECORD_NAME = 'study.json'
+RECORD_NAME = SWEEP_RECORD_NAME
 
 _RESULTS = ('report.html', 'figures', 'scenarios', 'statistics.csv', 'differences.csv', 'tables.md')
 # What a study's record holds, in the words that tell a user how two studies differ.

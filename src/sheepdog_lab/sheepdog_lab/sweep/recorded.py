@@ -8,19 +8,25 @@ from typing import Any
 import numpy as np
 
 from sheepdog_core.errors import InputError, SheepdogError, excerpt, suggest
-from sheepdog_core.scenario.layers import flatten
 from sheepdog_core.wording import listed
 from sheepdog_lab.analysis.from_bag import runs_in_bag
 from sheepdog_lab.analysis.run import Run
 from sheepdog_lab.bags.reader import is_bag
 from sheepdog_lab.bags.records import METADATA_NAME
+from sheepdog_lab.disturbances.records import SUMMARY_KEY
 from sheepdog_lab.progress import progress_bar
 from sheepdog_lab.sweep.grid import Axis, Grid, label_of
 from sheepdog_lab.sweep.statistics import Tally
+from sheepdog_lab.sweep.units import CommonUnits
 
 MAX_DEPTH = 4  # of folders above a bag
 
 _TAG = 'tags.'
+# The axis that sets runs apart by the keys that changed during them, and its first value.
+_CHANGED, _UNCHANGED = 'changed', 'nothing'
+# Changing these is how a person steers the manual dog.
+_STEERING = 'dog.manual.'
+_MOST_RUNS_SHOWN = 12
 
 
 class Recordings:
@@ -31,9 +37,12 @@ class Recordings:
         self.runs: list[Run] = []
         self.unreadable: dict[Path, str] = {}
         self._read(folder)
-        self._facts = [
-            dict(flatten(run.scenario.document)) | {'backend': run.backend} for run in self.runs
-        ]
+        self._facts = [run.settings(steps=False) | {'backend': run.backend} for run in self.runs]
+        self._histories = {
+            facts[key]
+            for run, facts in zip(self.runs, self._facts, strict=True)
+            for key in run.changes
+        }
         if len(self._values('units.length')) > 1:
             raise InputError(
                 f'{folder}: its bags differ in units.length, so their distances cannot be '
@@ -42,24 +51,31 @@ class Recordings:
         keys = dict.fromkeys(self._key(name) for name in by) or self._telling_tags()
         axes = [Axis(key, tuple(self._values(key).values())) for key in keys]
         self.grid = Grid.of(axes, compare and self._key(compare))
-        self.summary_keys = tuple(self.runs[0].summary)
+        if changed := self._axis_of_changes():
+            compared = None if self.grid.compared is None else self.grid.names[self.grid.compared]
+            self.grid = Grid.of([*axes, changed], compared)
+        self.summary_keys = tuple(key for key in self.runs[0].summary if key != SUMMARY_KEY)
+        self.disturbed = [run for run in self.runs if run.disturbances]
 
     def tally(self) -> Tally:
         """Real runs share no seed, so they are taken as independent."""
-        tally = Tally(self.grid, self.summary_keys, paired=False)
-        for run, number in zip(self.runs, self._groups(), strict=True):
-            tally.add({number: run.summary})
+        units = CommonUnits([run.scenario.document['units'] for run in self.runs])
+        tally = Tally(self.grid, self.summary_keys, paired=False, units=units.names)
+        for index, (run, number) in enumerate(zip(self.runs, self._groups(), strict=True)):
+            tally.add({number: units.convert(run.summary, index)})
         return tally
 
     def rows(self) -> Iterator[list[Any]]:
         """Yield trials.csv."""
         keys = [key for key in self.summary_keys if key not in self.grid.names]
-        yield [*self.grid.names, *keys, 'error', 'bag', 'run', 'notes']
+        extra = bool(self.disturbed)
+        yield [*self.grid.names, *keys, 'error', 'bag', 'run', 'notes', *[SUMMARY_KEY] * extra]
         for run, facts in zip(self.runs, self._facts, strict=True):
-            cells = [*map(facts.get, self.grid.names), *map(run.summary.get, keys)]
-            yield [*cells, None, run.name, run.number, '; '.join(run.notes)]
+            cells = [*map(facts.get, self.grid.names), *map(run.summary.get, keys), None]
+            yield [*cells, run.name, run.number, '; '.join(run.notes), *[_troubles(run)] * extra]
         for path, error in self.unreadable.items():
-            yield [*[None] * (len(self.grid.names) + len(keys)), error, str(path), None, None]
+            blank = [None] * (len(self.grid.names) + len(keys))
+            yield [*blank, error, str(path), *[None] * (2 + extra)]
 
     def provenance(self) -> str:
         """Say how many runs each back end made, so that an emulated one never passes for real."""
@@ -77,8 +93,8 @@ class Recordings:
             for key in set().union(*members)
             if len({label_of(facts.get(key)) for facts in members}) > 1
         }
-        simulated = [run for run in self.runs if run.backend == 'sim' and not run.events]
-        repeats = collections.Counter(run.scenario.to_json() for run in simulated)
+        simulated = [(run.name, _inputs_of(run)) for run in self.runs if run.backend == 'sim']
+        repeats = collections.Counter(inputs for _, inputs in simulated)
         lists: dict[str, Iterable[str]] = {
             'Bags that could not be read are left out': self.unreadable.values(),
             'Runs that stopped early count as far as they got': (
@@ -89,13 +105,36 @@ class Recordings:
                 run.name for run in self.runs if run.estimated
             ),
             'Simulations with one seed are copies, and make the intervals too narrow': (
-                run.name for run in simulated if repeats[run.scenario.to_json()] > 1
+                name for name, inputs in simulated if repeats[inputs] > 1
             ),
             'Runs within a group differ in keys that --by could tell apart': sorted(
                 mixed - {'seed', 'tags'}
             ),
         }
-        return [f'{what}: {text}.' for what, names in lists.items() if (text := listed(names))]
+        warnings = [f'{what}: {text}.' for what, names in lists.items() if (text := listed(names))]
+        if self.disturbed:
+            apart = f" The column '{_CHANGED}' sets apart runs whose scenario changed."
+            warnings.append(
+                f'Disturbed runs: {len(self.disturbed):,} of {len(self.runs):,}. They count in the '
+                f'estimates, and trials.csv lists them all.{apart * (_CHANGED in self.grid.names)}'
+            )
+        shown = self.disturbed[:_MOST_RUNS_SHOWN]
+        return warnings + [f'{run.name}: {_troubles(run)}.' for run in shown]
+
+    def _axis_of_changes(self) -> Axis | None:
+        """A run is not like the rest of its group if a key that names no group changed in it."""
+        others = (sorted(set(run.changes).difference(self.grid.names)) for run in self.runs)
+        labels = [
+            ', '.join(key for key in keys if not key.startswith((_TAG, _STEERING))) or _UNCHANGED
+            for keys in others
+        ]
+        if len(set(labels)) == 1:
+            return None
+        for facts, label in zip(self._facts, labels, strict=True):
+            facts[_CHANGED] = label
+        return Axis(
+            _CHANGED, tuple(sorted(set(labels), key=lambda each: (each != _UNCHANGED, each)))
+        )
 
     def _read(self, folder: Path) -> None:
         if (folder / METADATA_NAME).exists():
@@ -127,9 +166,9 @@ class Recordings:
         """Return the values that a key has in any run, by label, with numbers in their order."""
         values = {label_of(facts.get(key)): facts.get(key) for facts in self._facts}
 
-        def order(label: str) -> tuple[bool, Any]:
+        def order(label: str) -> tuple[bool, bool, Any]:
             is_number = type(values[label]) in (int, float)
-            return not is_number, values[label] if is_number else label
+            return label in self._histories, not is_number, values[label] if is_number else label
 
         return {label: values[label] for label in sorted(values, key=order)}
 
@@ -145,6 +184,16 @@ class Recordings:
         for facts in self._facts:
             pairs = zip(labels, self.grid.names, strict=True)
             yield int(numbers[tuple(each.index(label_of(facts.get(key))) for each, key in pairs)])
+
+
+def _troubles(run: Run) -> str:
+    return '; '.join(each.note for each in run.disturbances)
+
+
+def _inputs_of(run: Run) -> str:
+    """Spell all that decides how a simulation goes."""
+    settings = run.settings() | run.changes
+    return repr({key: value for key, value in settings.items() if key.partition('.')[0] != 'tags'})
 
 
 def _bags_below(folder: Path, depth: int) -> Iterator[Path]:

@@ -1,13 +1,14 @@
 """Write what a study found: the page, its figures, and its tables as Markdown and CSV."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from sheepdog_core.outputs import replacing
-from sheepdog_core.wording import counted
+from sheepdog_core.wording import counted, listed, say
 from sheepdog_lab.html_report import Report
 from sheepdog_lab.sweep import figures, tables
 from sheepdog_lab.sweep.statistics import SUCCESS, Tally
@@ -34,7 +35,9 @@ def write_report(folder: Path, tally: Tally, measures: Sequence[str], about: Abo
     report = Report(about.title, about.subtitle)
     if about.description:
         report.paragraph(about.description)
-    for warning in about.warnings:
+    warnings = [*about.warnings, *_cautions(tally)]
+    for warning in warnings:
+        say(warning)
         report.warning(warning)
     _add_warnings(report, tally)
     for measure in measures:
@@ -49,8 +52,27 @@ def write_report(folder: Path, tally: Tally, measures: Sequence[str], about: Abo
     for sentence, command in about.commands:
         report.paragraph(sentence)
         report.code(command)
-    _write_tables(folder, tally, measures)
+    _write_tables(folder, tally, measures, warnings)
     return report.write(folder)
+
+
+def _cautions(tally: Tally) -> Iterator[str]:
+    """Say where the numbers are not what a reader would take them for."""
+    if (copied := tally.copied.ravel()).any():
+        variants = itertools.compress(tally.grid.variants(), copied)
+        names = listed(
+            f'({name})' if ', ' in name else name for name in map(tally.grid.describe, variants)
+        )
+        cause = 'do not depend on the seed' if tally.paired else 'all gave the same results'
+        yield (
+            f'The trials of {counted(copied.sum(), "variant")} {cause}, so they count as one and '
+            f'have no interval{names and f": {names}"}.'
+        )
+    if tally.units:
+        yield (
+            'The scenarios differ in their units, so the statistics are converted to '
+            f"{listed(dict.fromkeys(tally.units.values()))}. trials.csv keeps each scenario's own."
+        )
 
 
 def _add_warnings(report: Report, tally: Tally) -> None:
@@ -67,7 +89,8 @@ def _add_warnings(report: Report, tally: Tally) -> None:
 
 
 def _add_measure(report: Report, tally: Tally, measure: str) -> None:
-    grid, name = tally.grid, tables.measure_name(measure)
+    unit = tally.units.get(measure)
+    grid, name = tally.grid, tables.measure_name(measure, unit)
     estimate = tally.estimate(measure)
     report.section(name.capitalize())
     if np.isnan(estimate.value).all():
@@ -80,13 +103,15 @@ def _add_measure(report: Report, tally: Tally, measure: str) -> None:
         )
     what = 'Share of trials in which the herd arrived' if measure == SUCCESS else f'Mean {name}'
     cut = _left_out(figures.panels_left_out(grid))
-    figure = figures.interval_figure(grid, estimate, measure)
+    figure = figures.interval_figure(grid, estimate, measure, unit=unit)
     report.figure(measure, figure, f'{what}, with 95% confidence intervals.{cut}')
     if _compares(tally):
-        figure = figures.interval_figure(grid, tally.difference(measure), measure, differences=True)
+        figure = figures.interval_figure(
+            grid, tally.difference(measure), measure, differences=True, unit=unit
+        )
         kind = 'Paired differences, seed by seed' if tally.paired else 'Differences'
         report.figure(f'{measure}_difference', figure, f'{kind}, with 95% intervals.{cut}')
-    if heat_map := figures.heat_map(grid, estimate.value, measure):
+    if heat_map := figures.heat_map(grid, estimate.value, measure, unit):
         cut = _left_out(figures.panels_left_out(grid, heat_map=True))
         report.figure(f'{measure}_map', heat_map, f'{what}. A blank cell has no value.{cut}')
     _add_table(report, _table_of(tally, measure), f'{what} (95% interval)')
@@ -131,27 +156,32 @@ def _method(tally: Tally) -> str:
         else "Runs are taken as independent: differences have Welch's interval for means, and "
         "Newcombe's for success."
     )
+    unit = 'metres' if 'm' in tally.units.values() else "the scenario's unit"
     return (
-        "Lengths are in the scenario's unit. A trial succeeds if the herd's centre comes within "
+        f"Lengths are in {unit}. A trial succeeds if the herd's centre comes within "
         "the goal's tolerance at any step. Means have Student's t intervals, and success rates "
         f"Wilson's. {differences} Each interval stands alone, with no correction for their number: "
         'where nothing differs, about one difference in twenty will still exclude zero.'
     )
 
 
-def _write_tables(folder: Path, tally: Tally, measures: Sequence[str]) -> None:
+def _write_tables(
+    folder: Path, tally: Tally, measures: Sequence[str], warnings: Sequence[str]
+) -> None:
     parts = {'All variants': tables.estimates_table(tally, measures)}
     rows = {'statistics.csv': tables.statistics_rows(tally)}
     if _compares(tally):
         parts |= {
-            tables.measure_name(each).capitalize(): _table_of(tally, each) for each in measures
+            tables.measure_name(each, tally.units.get(each)).capitalize(): _table_of(tally, each)
+            for each in measures
         }
         rows['differences.csv'] = tables.differences_rows(tally)
     else:
         (folder / 'differences.csv').unlink(missing_ok=True)  # from another grouping of bags
     for name, lines in rows.items():
         write_csv(folder / name, lines)
-    text = ''.join(f'\n## {title}\n\n{table.as_markdown()}' for title, table in parts.items())
+    text = ''.join(f'\n{tables.markdown_text(warning)}\n' for warning in warnings)
+    text += ''.join(f'\n## {title}\n\n{table.as_markdown()}' for title, table in parts.items())
     with replacing(folder / 'tables.md') as draft:
         draft.write_bytes(
             f'Means, with 95% intervals in brackets.\n{text}'.encode(errors='replace')

@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import json
 import threading
 from collections.abc import Callable, Generator, Iterator
 from typing import TypeAlias
@@ -11,12 +12,14 @@ from sheepdog_lab.progress import progress_bar
 from sheepdog_lab.summary import Summary
 from sheepdog_lab.sweep.statistics import Tally
 from sheepdog_lab.sweep.trials_csv import TrialsFile
+from sheepdog_lab.sweep.units import CommonUnits
 from sheepdog_lab.sweep.variants import Design
 from sheepdog_lab.sweep.worker import Outcome, Trial
 
 Pool: TypeAlias = Callable[[Iterator[Trial]], Generator[Outcome, None, None]]
 
 _PATIENCE = 8.0  # seconds
+_FAILURES_SAID = 10  # as they happen; the report has the rest
 _NOTHING_YET = 'waiting for the first trial, which may have to compile the rules'
 
 
@@ -28,7 +31,10 @@ class _Ledger:
     """
 
     def __init__(self, design: Design) -> None:
-        self.tally = Tally(design.grid, design.summary_keys, paired=True)
+        self._units = CommonUnits(
+            [json.loads(v.scenario).get('units', {}) for v in design.variants]
+        )
+        self.tally = Tally(design.grid, design.summary_keys, paired=True, units=self._units.names)
         self.count = 0
         self._design = design
         self._next_seed = design.seeds[0]
@@ -46,7 +52,7 @@ class _Ledger:
                 if error:
                     self.tally.add_failure(number, f'seed {seed}', error)
                 else:
-                    summaries[number] = summary
+                    summaries[number] = self._units.convert(summary, number)
             self.tally.add(summaries)
             self._next_seed += 1
 
@@ -72,6 +78,7 @@ def run_sweep(design: Design, file: TrialsFile, pool: Pool) -> Tally:
         f'{len(design.variants):,} variants × {len(design.seeds):,} seeds = '
         f'{len(design):,} trials{done}'
     )
+    variants, failures = list(design.grid.variants()), 0
     notice = threading.Timer(_PATIENCE, say, [_NOTHING_YET])
     notice.start()
     try:
@@ -84,6 +91,9 @@ def run_sweep(design: Design, file: TrialsFile, pool: Pool) -> Tally:
                 if bar.n == bar.initial:
                     notice.cancel()
                     bar.unpause()  # the workers' start says nothing of the time left
+                if outcome.error and (failures := failures + 1) <= _FAILURES_SAID:
+                    variant = design.grid.describe(variants[outcome.number])
+                    say(f'{variant and f"{variant}, "}seed {outcome.seed}: {outcome.error}')
                 ledger.add(outcome)
                 bar.update()
     except KeyboardInterrupt:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sheepdog_core.arrays import Floats
 from sheepdog_core.errors import InputError, excerpt, suggest
@@ -44,9 +45,19 @@ def chosen_measures(wanted: Sequence[str], summary_keys: Iterable[str]) -> list[
 class Tally:
     """Gives estimates in arrays of the grid's shape. A failed trial counts towards none."""
 
-    def __init__(self, grid: Grid, summary_keys: Iterable[str], *, paired: bool) -> None:
-        """`paired` says that the summaries of one call to `add` share a seed."""
-        self.grid, self.paired = grid, paired
+    def __init__(
+        self,
+        grid: Grid,
+        summary_keys: Iterable[str],
+        *,
+        paired: bool,
+        units: Mapping[str, str] | None = None,
+    ) -> None:
+        """`paired` says that the summaries of one call to `add` share a seed.
+
+        `units` names the unit of each measure that is not in the scenario's own.
+        """
+        self.grid, self.paired, self.units = grid, paired, units or {}
         self.measures = measures_in(summary_keys)
         self.finished = np.zeros(len(grid), np.int64)
         self.failed = np.zeros(len(grid), np.int64)
@@ -72,11 +83,19 @@ class Tally:
         if len(self.failures) < MOST_FAILURES_KEPT:
             self.failures.append(Failure(number, trial, error))
 
+    @property
+    def copied(self) -> NDArray[np.bool_]:
+        """Tell which variants have several trials that all agree on every measure."""
+        trials, _, squares = self._samples
+        finished = self.finished.reshape(self.grid.shape)
+        alike = (squares == 0.0) & ((trials == 0) | (trials == finished[..., None]))
+        return np.asarray((finished > 1) & alike.all(axis=-1) & trials.any(axis=-1))
+
     def estimate(self, measure: str) -> Estimate:
         sample = self._samples.at((..., self.measures.index(measure)))
         if measure == SUCCESS:
-            return intervals.rate(sample)
-        value, low, high, trials = intervals.mean(sample)
+            return _without_interval(intervals.rate(sample), self.copied)
+        value, low, high, trials = _without_interval(intervals.mean(sample), self.copied)
         # No measure is negative, so cutting off what cannot be loses no coverage.
         most = 1.0 if measure.endswith('_fraction') else np.inf
         return Estimate(value, np.maximum(low, 0.0), np.minimum(high, most), trials)
@@ -87,14 +106,20 @@ class Tally:
     def difference(self, measure: str) -> Estimate:
         """Estimate each variant less the one that has the compared axis's first value."""
         column = (..., self.measures.index(measure))
+        copied = self.copied & self.copied[self._baseline]
         if self.paired:
             paired = intervals.paired_rate_difference if measure == SUCCESS else intervals.mean
-            return paired(self._differences.at(column))
+            return _without_interval(paired(self._differences.at(column)), copied)
         sample = self._samples.at(column)
         unpaired = intervals.rate_difference if measure == SUCCESS else intervals.mean_difference
-        return unpaired(sample, sample.at(self._baseline))
+        return _without_interval(unpaired(sample, sample.at(self._baseline)), copied)
 
     @property
     def _baseline(self) -> tuple[slice, ...]:
         assert self.grid.compared is not None
         return (*[slice(None)] * self.grid.compared, slice(1))
+
+
+def _without_interval(estimate: Estimate, where: NDArray[np.bool_]) -> Estimate:
+    low, high = (np.where(where, np.nan, end) for end in (estimate.low, estimate.high))
+    return estimate._replace(low=low, high=high)

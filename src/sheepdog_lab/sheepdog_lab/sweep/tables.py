@@ -29,8 +29,8 @@ def markdown_text(text: str) -> str:
     return re.sub(r'[\\|<>`*\[\]&$]', r'\\\g<0>', ' '.join(text.split()))
 
 
-def measure_name(measure: str) -> str:
-    return measure.replace('_', ' ')
+def measure_name(measure: str, unit: str | None = None) -> str:
+    return measure.replace('_', ' ') + (f' ({unit})' if unit else '')
 
 
 def interval_text(estimate: Estimate, measure: str, finished: int) -> str:
@@ -65,7 +65,8 @@ def estimates_table(tally: Tally, measures: Sequence[str]) -> Table:
             rows.append(
                 [*labels, f'{finished} + {failed} failed' if failed else f'{finished}', *cells]
             )
-    return Table([*tally.grid.names, 'trials', *map(measure_name, measures)], rows)
+    names = (measure_name(measure, tally.units.get(measure)) for measure in measures)
+    return Table([*tally.grid.names, 'trials', *names], rows)
 
 
 def comparison_table(tally: Tally, measure: str) -> Table:
@@ -88,7 +89,17 @@ def comparison_table(tally: Tally, measure: str) -> Table:
 
 def statistics_rows(tally: Tally) -> Iterator[list[Any]]:
     """Yield statistics.csv: a row for each measure of each variant."""
-    yield [*tally.grid.names, 'measure', 'n', 'failed', 'mean', 'low', 'high', 'deviation']
+    yield [
+        *tally.grid.names,
+        'measure',
+        'n',
+        'failed',
+        'mean',
+        'low',
+        'high',
+        'deviation',
+        *_unit(tally),
+    ]
     for measure in tally.measures:
         estimate, deviation = tally.estimate(measure), tally.deviation(measure)
         for (number, index, _), values in zip(
@@ -96,7 +107,14 @@ def statistics_rows(tally: Tally) -> Iterator[list[Any]]:
         ):
             *interval, trials = map(float, estimate.at(index))
             counts = int(trials), int(tally.failed[number])
-            yield [*values, measure, *counts, *interval, float(deviation[index])]
+            yield [
+                *values,
+                measure,
+                *counts,
+                *interval,
+                float(deviation[index]),
+                *_unit(tally, measure),
+            ]
 
 
 def differences_rows(tally: Tally) -> Iterator[list[Any]]:
@@ -104,13 +122,18 @@ def differences_rows(tally: Tally) -> Iterator[list[Any]]:
     grid = tally.grid
     assert grid.compared is not None
     baseline = grid.axes[grid.compared].values[0]
-    yield [*grid.names, 'baseline', 'measure', 'n', 'difference', 'low', 'high']
+    yield [*grid.names, 'baseline', 'measure', 'n', 'difference', 'low', 'high', *_unit(tally)]
     for measure in tally.measures:
         difference = tally.difference(measure)
         for index, values in zip(np.ndindex(grid.shape), grid.variants(), strict=True):
             if index[grid.compared]:
                 *interval, trials = map(float, difference.at(index))
-                yield [*values, baseline, measure, int(trials), *interval]
+                yield [*values, baseline, measure, int(trials), *interval, *_unit(tally, measure)]
+
+
+def _unit(tally: Tally, measure: str = '') -> list[str]:
+    """Return the cell, or the heading, of a column that only converted measures need."""
+    return [tally.units.get(measure, '') if measure else 'unit'] if tally.units else []
 
 
 def _variants(grid: Grid) -> Iterator[tuple[int, tuple[int, ...], list[str]]]:

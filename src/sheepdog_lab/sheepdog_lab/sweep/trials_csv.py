@@ -1,41 +1,23 @@
 """trials.csv: a row for each trial as it ends, and the only record of which trials are done."""
 
 import csv
-import io
 import math
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from sheepdog_core.errors import InputError, RunError
 from sheepdog_core.outputs import replacing
-from sheepdog_lab.sweep.grid import Grid, label_of
+from sheepdog_lab.csv_text import csv_line
+from sheepdog_lab.report_folder import SWEEP_TRIALS_NAME
+from sheepdog_lab.sweep.grid import Grid
 from sheepdog_lab.sweep.worker import Outcome
 
-FILE_NAME = 'trials.csv'
+FILE_NAME = SWEEP_TRIALS_NAME
 OWN_COLUMNS = ('error', 'scenario')
 
 _LONGEST_ERROR = 1000
 _LONGEST_ROW = 2**24
-# Where a spreadsheet may take a cell to start with a formula. Some split at semicolons.
-_FORMULA = re.compile(r'(^|;)(?=[\s"]*[-=+@＝＋－＠])')
-_CONTROL = re.compile(r'[\x00-\x1f\x7f\x85\u2028\u2029]+')
-
-
-def csv_line(values: Iterable[Any]) -> bytes:
-    """Write a row as exactly one line. Numbers keep their precision, and text stays text."""
-
-    def cell(value: Any) -> str:
-        if value is None or value != value:  # noqa: PLR0124
-            return ''
-        if isinstance(value, (int, float)):
-            return label_of(value)
-        return _FORMULA.sub(r"\1'", _CONTROL.sub(' ', label_of(value)))
-
-    text = io.StringIO()
-    csv.writer(text, lineterminator='\n').writerow(map(cell, values))
-    return text.getvalue().encode(errors='replace')
 
 
 def write_csv(path: Path, rows: Iterable[Iterable[Any]]) -> None:

@@ -62,7 +62,7 @@ def outcome_of(trial: Trial) -> Outcome:
     except SheepdogError as error:
         return failure(trial, str(error))
     except (Exception, SystemExit) as error:  # noqa: BLE001
-        return failure(trial, describe_failure(error))  # type: ignore[arg-type]
+        return failure(trial, describe_failure(error))
     return Outcome(trial.number, trial.seed, summary)
 
 
