@@ -18,17 +18,30 @@ _OUR_PACKAGES = {
     'sheepdog_core', 'sheepdog_lab', 'sheepdog_msgs', 'sheepdog_viewer',
 }  # fmt: skip
 
-_folders: set[str] = set()  # those that were added to sys.path
+
+class _FolderFinder:
+    """Finds modules in the plug-ins' folders. Workers would inherit `sys.path` in a wrong order."""
+
+    def __init__(self) -> None:
+        self.folders: list[str] = []
+
+    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
+        specs = (PathFinder.find_spec(name, [folder]) for folder in self.folders if path is None)
+        return next(filter(None, specs), None)
+
+
+_FINDER = _FolderFinder()
 
 
 def import_from(folder: Path) -> None:
     """Search a folder for modules, after what is installed and before other plug-ins' folders."""
     entry = str(folder)
-    if entry in sys.path and entry not in _folders:
+    if entry in sys.path or _FINDER.folders[:1] == [entry]:
         return
-    others = [each for each in sys.path if each in _folders and each != entry]
-    _folders.add(entry)
-    sys.path[:] = [*(each for each in sys.path if each not in _folders), entry, *others]
+    if _FINDER not in sys.meta_path:
+        sys.meta_path.append(_FINDER)
+    others = [each for each in _FINDER.folders if each != entry]
+    _FINDER.folders = [entry, *others]
     # Two versions of a dog, in two folders, may each have their own `helpers.py`.
     for name, module in list(sys.modules.items()) if others else ():
         top = name.partition('.')[0]
@@ -58,7 +71,7 @@ def own_files(module: str) -> set[Path]:
             files.add(Path(spec.origin))
             # An import that cannot be resolved, or a file that is no source, leads no further.
             with contextlib.suppress(ImportError, SyntaxError, ValueError):
-                waiting.extend(_imported(Path(spec.origin), spec.parent))
+                waiting.extend(_imported(Path(spec.origin), spec.parent or ''))
     return files
 
 

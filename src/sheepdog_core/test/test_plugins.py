@@ -1,11 +1,13 @@
 """Plug-ins as people write them, and as they get them wrong."""
 
+import csv
 import hashlib
 import sys
 
 import pytest
 
-from sheepdog_core import __version__, plugins
+from sheepdog_bringup.cli import main
+from sheepdog_core import __version__, plugin_imports, plugins
 from sheepdog_core.errors import InputError, RunError
 from sheepdog_core.herd import DOG
 from sheepdog_core.plugins import installed, load_plugin
@@ -41,7 +43,7 @@ def version_of(name):
 
 @pytest.fixture(autouse=True)
 def _leave_no_modules(tmp_path, monkeypatch):
-    monkeypatch.setattr(sys, 'path', list(sys.path))
+    monkeypatch.setattr(plugin_imports._FINDER, 'folders', [])
     yield
     for name, module in list(sys.modules.items()):
         if str(tmp_path) in repr(getattr(module, '__dict__', {}).get('__spec__')):
@@ -131,6 +133,19 @@ def test_each_plug_in_imports_the_file_beside_it(tmp_path, above, inside):
         simulation = Simulation(scenarios[speed])
         simulation.step()
         assert simulation.herd.positions[-1, 0] == pytest.approx(0.1 * speed)
+
+
+def test_a_sweeps_workers_tell_two_folders_apart(tmp_path):
+    paths = []
+    for speed in (1, 2):
+        write(tmp_path / f'v{speed}/speeds.py', f'SPEED = {speed}')
+        body = '    def decide(*_): return [[speeds.SPEED, 0.0]]\n'
+        paths.append(write(tmp_path / f'v{speed}/mine.py', 'import speeds\n' + dog(body=body)))
+    options = ['--set=steps=2', f'--vary=dog.strategy={",".join(paths)}', '--trials=1']
+    assert main(['sweep', 'paper', *options, f'--out={tmp_path}/out']) == 0
+    with (tmp_path / 'out/trials.csv').open() as file:
+        speeds = [float(row['dog_speed']) for row in csv.DictReader(file)]
+    assert speeds == pytest.approx([600, 1200])
 
 
 def test_a_file_beside_a_plug_in_hides_no_installed_module(tmp_path, monkeypatch):
