@@ -1,34 +1,27 @@
-"""The `sheepdog` command: finds a subcommand, and turns its failures into one message."""
+"""The `sheepdog` command: runs a subcommand, and turns its failures into one message."""
 
-import argparse
-import ast
-import importlib
 import os
 import signal
 import sys
 from collections.abc import Sequence
-from pathlib import Path
-from typing import NoReturn
 
-from sheepdog_bringup import commands
-from sheepdog_core import __version__
-from sheepdog_core.errors import InputError, SheepdogError, suggest
-from sheepdog_core.wording import say
+from sheepdog_bringup.interrupts import ending_at_once, keeping_interrupts
 
 INTERRUPTED = 128 + signal.SIGINT
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message}; see '{self.prog} --help'")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command line, and return its exit status."""
     words = list(sys.argv[1:] if argv is None else argv)
+    with ending_at_once():  # pip's script imports this module, so all else is imported here
+        from sheepdog_bringup.command_parser import command_parser
+        from sheepdog_core.errors import SheepdogError
+        from sheepdog_core.wording import say
     try:
-        arguments = _parser(words).parse_args(words or ['--help'])
-        return int(arguments.run(arguments))
+        with ending_at_once():
+            arguments = command_parser(words).parse_args(words or ['--help'])
+        with keeping_interrupts():
+            return int(arguments.run(arguments))
     except SheepdogError as error:
         say(str(error))
         return error.exit_status
@@ -41,33 +34,3 @@ def main(argv: Sequence[str] | None = None) -> int:
         # The reader has gone, as `head` does. Python would complain when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + signal.SIGPIPE
-
-
-def _parser(words: Sequence[str]) -> argparse.ArgumentParser:
-    completing = '_ARGCOMPLETE' in os.environ
-    if completing:
-        words = os.environ.get('COMP_LINE', '').split()[1:]
-    sources = {path.stem: path for path in sorted(Path(commands.__path__[0]).glob('[a-z]*.py'))}
-    chosen = words[0] if words and not words[0].startswith('-') else None
-    if chosen and chosen not in sources and not completing:
-        raise InputError(f"'{chosen}' is not a command; {suggest(chosen, sources)}")
-
-    parser = _Parser(prog='sheepdog', description='Herd sheep robots with dog robots.')
-    parser.add_argument('--version', action='version', version=f'sheepdog {__version__}')
-    subparsers = parser.add_subparsers(metavar='COMMAND', required=True)
-    for name, source in sources.items():
-        # Only the chosen command is imported: all of them together would take seconds.
-        about = ast.get_docstring(ast.parse(source.read_bytes())) or ''
-        subparser = subparsers.add_parser(
-            name,
-            help=about.partition('\n')[0],
-            description=about,
-            formatter_class=argparse.RawDescriptionHelpFormatter,
-        )
-        if name == chosen:
-            module = importlib.import_module(f'{commands.__name__}.{name}')
-            module.add_arguments(subparser)
-            subparser.set_defaults(run=module.run)
-    if completing:
-        importlib.import_module('argcomplete').autocomplete(parser)
-    return parser

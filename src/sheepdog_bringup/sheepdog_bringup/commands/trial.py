@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from sheepdog_bringup.compiling import compile_rules
+from sheepdog_bringup.interrupts import ending_at_once
 from sheepdog_bringup.scenario_options import add_scenario_options, overrides_of
 from sheepdog_core.outputs import check_output, check_plot_format, replacing
 from sheepdog_core.scenario import Scenario, load_scenario
@@ -23,7 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    scenario = load_scenario(arguments.scenario, overrides_of(arguments.set, arguments.seed))
+    with ending_at_once():
+        scenario = load_scenario(arguments.scenario, overrides_of(arguments.set, arguments.seed))
     _check_outputs(arguments)
     compile_rules(scenario)
     drawn = ThinnedTracks()
