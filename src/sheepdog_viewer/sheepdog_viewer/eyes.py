@@ -32,6 +32,10 @@ class Eyes:
         """Describe the agent's view of a HerdState, from its Percept or else by working it out."""
         self._take_up(scenario, state.run)
         herd = herd_from_message(state)
+        if np.isnan(herd.bodies['x'][self._body]):
+            return {'body': self._body, 'failure': 'its position is unknown'}
+        for name in ('vx', 'vy', 'turn_rate'):  # unknown for a step after a body is found again
+            herd.bodies[name] = np.nan_to_num(herd.bodies[name])
         if self._kind == SHEEP and scenario.sheep.decide_every > 1:
             percept = None  # it is empty except on the sheep's turn
         if percept is None:

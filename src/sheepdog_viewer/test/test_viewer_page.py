@@ -229,6 +229,17 @@ def test_an_open_tab_says_that_somebody_is_watching(page, graph):
     assert graph.until(lambda: words)
 
 
+def test_no_line_is_drawn_through_what_is_unknown(page):
+    strokes = page.evaluate("""async () => {
+      const { lineThrough } = await import('./static/draw/pen.js');
+      const calls = [];
+      const context = { moveTo: (x) => calls.push(`M${x}`), lineTo: (x) => calls.push(`L${x}`) };
+      lineThrough(context, [NaN, 1, 2, NaN, 4, 5].map((x) => [x, 0]));
+      return calls.join(' ');
+    }""")
+    assert strokes == 'M1 L2 M4 L5'
+
+
 def test_names_show_as_text(page):
     assert f'title: {MARKUP}' in page.inner_text('#headline')
     assert page.locator('#headline *').count() == 0

@@ -84,6 +84,17 @@ def test_sheep_of_unknown_place_are_left_out_of_the_distance():
     assert math.isnan(goal_distance(np.array([np.nan]), np.array([np.nan]), (0, 0)))
 
 
+def test_eyes_leave_out_bodies_of_unknown_place():
+    scenario = load_scenario('paper', {'sheep.count': 4, 'perception.occlusion': False})
+    state = state_of(Simulation(scenario).herd)
+    state.x[1] = state.y[1] = state.heading[1] = state.vx[1] = state.vx[2] = np.nan
+    for body in (0, 4):
+        view = Eyes(body, 4).look(scenario, state)
+        assert sorted(view['seen']) == sorted({0, 2, 3, 4} - {body})
+        assert np.isfinite(list(view['forces'].values())).all()
+    assert Eyes(1, 4).look(scenario, state) == {'body': 1, 'failure': 'its position is unknown'}
+
+
 @pytest.mark.parametrize('drive', ['holonomic', 'differential'])
 def test_computed_eyes_see_what_the_agents_do_and_their_forces_add_up(drive):
     scenario = load_scenario('paper', {'drive': drive, 'dog.strategy': 'center'})

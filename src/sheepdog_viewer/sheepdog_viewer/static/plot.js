@@ -160,6 +160,7 @@ function drawCurve({ context, x, y }, { stride, distance }, colour, dash) {
   let previous = -Infinity;
   context.beginPath();
   distance.forEach((value, bin) => {
+    if (value === null) return; // no sheep's place was known
     context[bin === previous + 1 ? 'lineTo' : 'moveTo'](x(bin * stride), y(value));
     previous = bin;
   });

@@ -12,6 +12,16 @@ export function polyline(context, points) {
   for (const [x, y] of points) context.lineTo(x, y);
 }
 
+/** Add a line to the path, with a gap at each point that is unknown. */
+export function lineThrough(context, points) {
+  let joined = false;
+  for (const [x, y] of points) {
+    const known = !Number.isNaN(x + y);
+    if (known) context[joined ? 'lineTo' : 'moveTo'](x, y);
+    joined = known;
+  }
+}
+
 export function fill(context, colour, opacity = 1) {
   context.fillStyle = colour;
   context.globalAlpha = opacity;

@@ -1,7 +1,7 @@
 // Where everybody has just been. A large herd gets shorter trails, so the cost stays the same.
 
 import { clamp } from '../numbers.js';
-import { stroke } from './pen.js';
+import { lineThrough, stroke } from './pen.js';
 
 const STEPS_PER_POINT = 2;
 const SHEEP_SEGMENTS = 1500; // in all
@@ -44,12 +44,11 @@ function drawTrails({ context, camera, poses }, past, first, count, colour, widt
   context.lineJoin = 'bevel';
   for (let end = points.length - 1; end > 0; end -= piece) {
     const start = Math.max(0, end - piece);
+    const stretch = points.slice(start, end + 1);
     context.beginPath();
     for (let body = 0; body < count; body++) {
-      context.moveTo(camera.screenX(points[start].x[body]), camera.screenY(points[start].y[body]));
-      for (let at = start + 1; at <= end; at++) {
-        context.lineTo(camera.screenX(points[at].x[body]), camera.screenY(points[at].y[body]));
-      }
+      const onScreen = ({ x, y }) => [camera.screenX(x[body]), camera.screenY(y[body])];
+      lineThrough(context, stretch.map(onScreen));
     }
     // Lines of one device pixel take a much faster path through the rasteriser.
     const thickness = count > 100 ? 1 / camera.density : width;
