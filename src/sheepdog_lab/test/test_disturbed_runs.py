@@ -156,7 +156,7 @@ def test_the_faults_of_robots_are_counted(bags):
         'the robots returned to the start before step 20',
         'the run was interrupted for 7 s before step 20; no measure spans an interruption',
         (
-            'the position was unknown of sheep_0 for 3 steps, sheep_1 for 5 steps, '
+            'positions were unknown: sheep_0 for 3 steps, sheep_1 for 5 steps, '
             'sheep_2 for 1 step, dog_0 for 11 steps; each step is measured on those known'
         ),
     ]
@@ -226,3 +226,15 @@ def test_reports_warn_and_mark_their_charts(bags, tmp_path, monkeypatch):
         labels = {text.get_text() for text in figure.legends[0].get_texts()}
         assert {'robot out', 'emergency stop', 'position unknown'} <= labels
     assert 'scenario changed' in labels
+
+
+@pytest.mark.filterwarnings('error::UserWarning')
+@pytest.mark.parametrize('lost', [slice(3), slice(3, 4)], ids=['every sheep', 'the dog'])
+def test_a_report_copes_with_bodies_that_are_never_known(write_bag, tmp_path, lost):
+    def edit(_, topic, message):
+        if topic == topics.STATE:
+            message.x[lost] = message.y[lost] = np.nan
+
+    scenario, changes = load_scenario('paper', KEYS | {'steps': 4}), {2: {'goal.tolerance': 300}}
+    run = load(write_bag(tmp_path / 'bag', scenario, edit=edit, changes=changes))
+    assert 'for 5 steps; each step is measured' in write_report(run, tmp_path).read_text()

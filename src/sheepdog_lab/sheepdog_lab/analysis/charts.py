@@ -87,6 +87,8 @@ def mark_disturbances(axes: Axes, run: Run, time: Floats, colour: Any = None) ->
         axes.hlines([level] * len(ends), at[len(steps) :], ends, linewidth=3, alpha=0.5, **look)
         axes.plot([], [], marker, color=own_colour if colour is None else 'grey', label=kind)
     axes.dataLim.set(limits)
+    if run.disturbances:  # the marks may lie where no curve does
+        axes.update_datalim([(time[0], 0.0), (time[-1], 0.0)], updatey=False)
 
 
 def distance_figure(run: Run) -> Figure:

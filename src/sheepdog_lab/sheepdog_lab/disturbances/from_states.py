@@ -81,7 +81,7 @@ class StateLog:
         if self._unknown:
             counts = zip(self._names, self._unknown_counts.tolist(), strict=True)
             who = listed((f'{name} for {counted(n, "step")}' for name, n in counts if n), 12)
-            note = f'the position was unknown of {who}; each step is measured on those known'
+            note = f'positions were unknown: {who}; each step is measured on those known'
             found.append(Disturbance(records.UNKNOWN, note, spans=self._unknown.spans))
         return found
 
