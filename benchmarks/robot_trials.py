@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 from hw_bridge.casting import roster_for
 from hw_bridge.roster import Roster, roster_text
-from sheepdog_core.scenario import Scenario, load_scenario
+from sheepdog_core.scenario import Scenario, load_scenario, parse_overrides
 from sheepdog_lab.emulated.bench import calibrated
 from sheepdog_lab.emulated.rehearsal import Rehearsal
 
@@ -30,14 +30,17 @@ class Outcome(NamedTuple):
     guidance_distance: float
     collisions: int
     false_stops: int
+    failures: list[str]  # the robots that were put out
 
 
 def rehearse(roster: Roster, scenario: Scenario, seed: int) -> Outcome:
     lab = Rehearsal(roster, dataclasses.replace(scenario, seed=seed))
     lab.start()
     lab.run(scenario.steps * scenario.units.step)
-    false_stops = sum(robot.false_stops for robot in lab.bridge.agents)
-    return Outcome(lab.nearest / scenario.units.length, lab.swarm.herd.collisions, false_stops)
+    false_stops = sum(robot.false_stops(lab.now) for robot in lab.bridge.agents)
+    failures = [line for line in lab.log if ' is out' in line]
+    distance = lab.nearest / scenario.units.length
+    return Outcome(distance, lab.swarm.herd.collisions, false_stops, failures)
 
 
 def launch(roster: Roster, scenario: Scenario, seed: int) -> Outcome:
@@ -54,9 +57,8 @@ def launch(roster: Roster, scenario: Scenario, seed: int) -> Outcome:
     stops = re.search(r'with (\d+) false stops', done.stderr)
     if done.returncode or not (truth and stops):
         sys.exit(f'seed {seed} failed:\n{done.stderr}')
-    for failure in re.findall(r'robots: (\w+ is out.*)', done.stderr):
-        print(f'seed {seed}: {failure}')
-    return Outcome(float(truth[1]), int(truth[2]), int(stops[1]))
+    failures = re.findall(r'robots: (\w+ is out.*)', done.stderr)
+    return Outcome(float(truth[1]), int(truth[2]), int(stops[1]), failures)
 
 
 def main() -> None:
@@ -66,29 +68,38 @@ def main() -> None:
     parser.add_argument('--sheep', type=int, default=3)
     parser.add_argument('--untracked', action='store_true', help='withhold motion capture')
     parser.add_argument('--uncalibrated', action='store_true')
+    parser.add_argument('--pose-loss', type=float, default=0.0, help='share of poses lost')
+    parser.add_argument('--set', action='append', default=[], metavar='KEY=VALUE')
     parser.add_argument('--virtual', action='store_true')
     parser.add_argument('--jobs', type=int, default=3, help='launches side by side')
     options = parser.parse_args()
 
-    scenario = load_scenario('robots', FAULTS | {'sheep.count': options.sheep})
+    scenario = load_scenario(
+        'robots', FAULTS | {'sheep.count': options.sheep} | parse_overrides(options.set)
+    )
     roster = roster_for(scenario)
     roster = dataclasses.replace(
         roster if options.uncalibrated else calibrated(roster, scenario),
         motion_capture=None if options.untracked else roster.motion_capture,
-        emulation=dataclasses.replace(roster.emulation, calibrate=False),
+        emulation=dataclasses.replace(
+            roster.emulation, calibrate=False, pose_loss=options.pose_loss
+        ),
     )
     run = partial(rehearse if options.virtual else launch, roster, scenario)
     with ThreadPoolExecutor(1 if options.virtual else options.jobs) as pool:
         outcomes = list(pool.map(run, range(options.first, options.first + options.seeds)))
 
-    distances, collisions, false_stops = zip(*outcomes, strict=True)
+    distances, collisions, false_stops, failures = zip(*outcomes, strict=True)
+    for seed, lines in enumerate(failures, options.first):
+        print(*(f'seed {seed}: {line}\n' for line in lines), sep='', end='')
     tolerance = scenario.goal.tolerance / scenario.units.length
     print('guidance distances:', *(f'{distance:.0f}' for distance in distances))
     print(
         f'arrived in {sum(distance <= tolerance for distance in distances)} of {len(outcomes)}; '
         f'guidance distance: median {statistics.median(distances):.0f}, '
         f'worst {max(distances):.0f}; per run: {statistics.fmean(collisions):.1f} collisions, '
-        f'{statistics.fmean(false_stops):.1f} false stops'
+        f'{statistics.fmean(false_stops):.1f} false stops; '
+        f'{sum(map(len, failures))} robots were put out'
     )
 
 

@@ -16,6 +16,8 @@ ROS_COMMANDS = {'calibrate', 'doctor', 'env', 'launch', 'replay', 'robots'}
 
 def main(arguments: list[str]) -> int:
     """Returns only if the command could not be started."""
+    if (status := _stop_if_asked(arguments)) is not None:
+        return status
     try:
         _start(arguments)
     except SetupError as error:
@@ -26,6 +28,16 @@ def main(arguments: list[str]) -> int:
         say('set-up was interrupted; the next start carries on from here')
         return 128 + signal.SIGINT
     return 2
+
+
+def _stop_if_asked(arguments: list[str]) -> int | None:
+    """The emergency stop must not wait for a build, a lock or ROS."""
+    if 'stop' not in arguments or '_ARGCOMPLETE' in os.environ:
+        return None
+    sys.path.insert(0, str(ROOT / 'src/hw_bridge'))
+    from hw_bridge.stop_socket import stop_if_asked
+
+    return stop_if_asked(arguments)
 
 
 def _start(arguments: list[str]) -> None:
@@ -46,6 +58,9 @@ def _start(arguments: list[str]) -> None:
         os.chdir(ROOT)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and that is inherited
     sys.stderr.flush()
+    if name not in DEVELOPER_COMMANDS:
+        # Until the new Python runs our code, Ctrl-C would give a traceback. That code unblocks it.
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         os.execvpe(command[0], command, workspace.environment())
     except FileNotFoundError:

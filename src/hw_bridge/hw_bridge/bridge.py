@@ -1,22 +1,29 @@
 """The bridge without ROS: who may move, and when. The caller supplies the time, in seconds."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from enum import Enum
 from typing import NamedTuple
 
 from hw_bridge.budget import checked_budget
 from hw_bridge.casting import check_casting, senses_by_light
 from hw_bridge.coordinator import OpenPort, open_serial
-from hw_bridge.fleet import Fleet
+from hw_bridge.drivers.driver import RobotDriver
+from hw_bridge.drivers.three_pi import ThreePiDriver
+from hw_bridge.fleet import STRANGER, Fleet
 from hw_bridge.homing import steer_home
+from hw_bridge.ignored_keys import ignored_keys
 from hw_bridge.link import LOST_AFTER
 from hw_bridge.motors import AT_REST, Velocity
 from hw_bridge.odometry import Pose
 from hw_bridge.protocol import Report
-from hw_bridge.robot import Robot
 from hw_bridge.roster import GOAL, Roster
+from hw_bridge.safety.gate import SafetyGate, rate_warning
+from hw_bridge.safety.pose_monitor import PoseMonitor
+from hw_bridge.safety.robot import Robot
 from hw_bridge.senses import Senses
+from hw_bridge.tracking.source import PoseSource
+from sheepdog_core import events
 from sheepdog_core.errors import RunError, suggest
 from sheepdog_core.scenario import Scenario
 
@@ -26,6 +33,7 @@ MAX_JOG = 3.0
 RETURN_TIMEOUT = 90.0
 RETURN_LEEWAY = 0.3  # metres beyond the fence from which a robot may still drive home
 ALL_FAILED = 'every robot has failed'
+SILENT_AGENT = 'its agent node sends no usable commands'
 HOME = 'back at the start'
 NO_FENCE = 'there is no motion capture, so no fence: stay ready to stop the robots'
 
@@ -50,7 +58,10 @@ class _Jog(NamedTuple):
 
 
 class Bridge:
-    """Nothing moves unless this lets it. `announce` is told of every change worth a log line."""
+    """Nothing moves unless this lets it. `announce` is told of every change worth a log line.
+
+    `drivers` serve the robots that have no radio, and `poses` goes with the roster's tracking.
+    """
 
     def __init__(
         self,
@@ -58,6 +69,10 @@ class Bridge:
         scenario: Scenario,
         open_port: OpenPort = open_serial,
         announce: Callable[[str], None] = lambda _: None,
+        *,
+        drivers: Mapping[str, RobotDriver] | None = None,
+        poses: PoseSource | None = None,
+        emulated: bool = False,
     ) -> None:
         check_casting(roster, scenario)
         by_light = senses_by_light(roster, scenario)
@@ -65,59 +80,104 @@ class Bridge:
         self.roster, self.scenario = roster, scenario
         self.fleet = Fleet(roster, budget, open_port)
         self.senses = Senses(roster, scenario, budget) if by_light else None
+        self.three_pis = ThreePiDriver.of_fleet(self.fleet, roster, scenario)
+        drivers = {**self.three_pis, **(drivers or {})}
+        tracked = roster.robots if roster.motion_capture else {}
         self.robots = {
-            name: Robot(name, roster, scenario, self.fleet.links.get(name))
+            name: Robot(
+                name, drivers.get(name), PoseMonitor(roster.safety) if name in tracked else None
+            )
             for name in (*scenario.agent_names, GOAL)
         }
         self.agents = [robot for robot in self.robots.values() if robot.name != GOAL]
+        self.gate = SafetyGate(roster, scenario, self.robots, poses)
         self.state, self.reason = State.DISARMED, 'waiting to be armed'
         self.trial_begun = False
+        self.events: list[tuple[str, str]] = []  # what disturbed the trial; the caller takes them
+        self.disarmed_itself = False  # for a fault, and not at the operator's word
+        self._real = [robot for robot in self.agents if robot.driver]
+        self._simulated = [robot for robot in self.agents if not robot.driver]
+        self._launched, self._emulated = scenario, emulated
         self._announce = announce
+        self._out: set[str] = set()  # of the trial
         self._since = 0.0  # when the state was entered
         self._homes: dict[str, Pose] = {}
         self._jog: _Jog | None = None
         self._steered_at = -math.inf
         self._beat = 0
 
+    def configure(self, scenario: Scenario) -> None:
+        """Take up a changed scenario."""
+        self.scenario = scenario
+        drivers = (robot.driver for robot in self.robots.values())
+        for part in filter(None, (self.gate, self.senses, *drivers)):
+            part.configure(scenario)
+
+    def ignored_keys(self) -> dict[str, str]:
+        """Return each scenario key that these robots cannot follow, with the reason."""
+        tracked = self.robots[GOAL].pose is not None
+        return ignored_keys(
+            self.roster, self._launched, emulated=self._emulated, goal_is_tracked=tracked
+        )
+
     def poll(self, now: float) -> list[tuple[str, Report]]:
-        """Read the radios, check everything, and send what is due. Return the new reports."""
+        """Read the radios and poses, check everything, and send what is due. Return new reports."""
         reports = self.fleet.receive(now)
+        self.gate.read_poses(now)
         for name, report in reports:
-            self.robots[name].note_battery(report.battery, now)
+            self.three_pis[name].note_report(report, now)
             if self.senses:
                 sent_at = self.fleet.links[name].clock.our_time(report.clock)
                 self.senses.note_report(name, report, sent_at)
+        step_is_over = now - self._steered_at >= self.scenario.units.step
         if self.state in (State.ARMED, State.RETURNING):
-            self._watch(now)
-        if self._jog and (now >= self._jog.until or self._jog.robot.hardware_problem(now)):
+            self._watch([*self._real, self.robots[GOAL], *self._simulated * step_is_over], now)
+        if self._jog and (now >= self._jog.until or _driver_problem(self._jog.robot, now)):
             self._jog = None
-        if now - self._steered_at >= self.scenario.units.step:
+        if step_is_over:
             self._steer(now)
         self._act(now)
         self.fleet.transmit(now)
         return reports
 
+    def drive_simulated(self, now: float) -> None:
+        """Settle the velocities of the simulated agents, which are needed only once a step."""
+        for robot in self._simulated:
+            self.gate.drive(robot, now, allowed=self.may_move(robot))
+
     def command(self, name: str, velocity: Velocity, age: float, now: float) -> None:
         """Take an agent's answer to the percept that left `age` seconds ago."""
         if self.state is State.ARMED and 0 <= age <= min(MAX_COMMAND_AGE, now - self._since):
-            self.robots[name].want(velocity, now - max(age - PROMPT_ANSWER, 0))
+            self.gate.want(self.robots[name], velocity, now - max(age - PROMPT_ANSWER, 0))
 
     def hold(self, now: float) -> None:
         """Neither obey the agents nor blame them for their silence, up to this instant."""
         self._since = now
 
-    def problem(self, robot: Robot, now: float) -> str:
+    def problem(self, robot: Robot, now: float, *, patient: bool = False) -> str:
         """Say what keeps a robot out of a trial, or return an empty string."""
+        if robot.driver is None:
+            return ''
         return (
-            robot.hardware_problem(now)
-            or (robot.heading_problem() if self.senses else '')
-            or robot.place_problem(now)
+            robot.driver.problem(now)
+            or robot.driver.trial_problem()
+            or self.gate.pose_problem(robot, now, patient=patient)
         )
 
     def unfit(self, now: float) -> str:
-        """List the robots' problems, each on a line of its own."""
-        problems = ((name, self.problem(robot, now)) for name, robot in self.robots.items())
-        return ''.join(f'\n  {name}: {problem}' for name, problem in problems if problem)
+        """List the problems of the radios and the robots, each on a line of its own."""
+        problems = {'radio': self.fleet.settings_problem()}
+        problems |= {name: self.problem(robot, now) for name, robot in self.robots.items()}
+        return ''.join(f'\n  {name}: {problem}' for name, problem in problems.items() if problem)
+
+    def warnings(self) -> str:
+        """List what `doctor` would warn of, each on a line of its own."""
+        warnings = [(f'{address:016X}', STRANGER) for address in self.fleet.strangers]
+        warnings += [('radio', check.warning()) for check in self.fleet.settings.values()]
+        for name, robot in self.robots.items():
+            warnings += [(name, text) for text in robot.driver.warnings()] if robot.driver else []
+            warnings += [(name, rate_warning(robot.monitor.rate))] if robot.monitor else []
+        return ''.join(f'\n  warning: {name}: {text}' for name, text in warnings if text)
 
     def step_is_due(self, now: float) -> bool:
         """Return true once in each step of the scenario, armed or not."""
@@ -131,42 +191,47 @@ class Bridge:
         return self.state is State.ARMED and robot.name != GOAL and not robot.fault
 
     def arm(self, now: float) -> str:
-        """Start a trial if every robot is fit, or resume one with those that are."""
-        self._require_disarmed()
+        """Start a trial if every robot is fit, or go on with one with those that are."""
+        if self.state is not State.ARMED:
+            self._require_disarmed()
         problems = {name: self.problem(robot, now) for name, robot in self.robots.items()}
         unfit = self.unfit(now)
-        if unfit and not (self.trial_begun and self._any_fit(problems)):
+        can_resume = self._any_fit(problems) and not self.fleet.settings_problem()
+        if unfit and not (self.trial_begun and can_resume):
             raise RefusedError(f'not armed:{unfit}')
-        for robot in self.robots.values():
-            robot.fault = problems[robot.name]
-            if not self.trial_begun:
-                robot.reset_false_stops()
         if not self.trial_begun:
-            self._homes = {robot.name: robot.pose for robot in self.agents if robot.pose}
+            self._begin_trial(now)
+        elif self.state is not State.ARMED:
+            self._note(events.RESUME)
+        for robot in self.robots.values():
+            self._set_fault(robot, problems[robot.name])
         self._jog = None
         self._act(now)  # so that no jog runs on into the trial
-        self.trial_begun = True
         fenced = self.roster.motion_capture is not None
         self._enter(State.ARMED, 'a trial is running' if fenced else NO_FENCE, now)
         return f'armed: {self.reason}' + (f'; left out:{unfit}' if unfit else '')
 
     def arm_when_ready(self, now: float) -> bool:
         """Stand in for the operator of emulated robots. Tell whether the trial has begun."""
-        if self.state is State.DISARMED and not self.trial_begun:
-            for link in (robot.link for robot in self.agents if robot.link):
-                if link.imu_ready and not link.zeroed:
+        if self.state is State.DISARMED and (self.disarmed_itself or not self.trial_begun):
+            for name, link in self.fleet.links.items():
+                if name != GOAL and link.imu_ready and not (link.zeroed or self.trial_begun):
                     link.zero_heading()
             if not self.unfit(now):
                 self.arm(now)
         return self.trial_begun
 
     def disarm(self, now: float, reason: str = 'disarmed by the operator') -> str:
+        if self.state is State.ARMED:
+            self._note(events.PAUSE, reason)
         if self.state is not State.STOPPED:
             self._halt(State.DISARMED, reason, now)
         return f'{self.state.value}: {self.reason}'
 
     def stop(self, now: float, reason: str = 'emergency stop') -> str:
         """Stop everything, until `clear` is called."""
+        if self.state is not State.STOPPED:
+            self._note(events.EMERGENCY_STOP, reason)
         self._halt(State.STOPPED, reason, now)
         return 'stopped; nothing moves until the stop is cleared'
 
@@ -179,7 +244,7 @@ class Bridge:
     def zero_headings(self, now: float) -> str:
         """Take the way that each 3pi faces as the x axis."""
         self._require_disarmed()
-        links = {robot.name: robot.link for robot in self.agents if robot.link}
+        links = {name: link for name, link in self.fleet.links.items() if name != GOAL}
         deaf = [n for n, link in links.items() if link.problem(now) or not link.imu_ready]
         if deaf:
             raise RefusedError(f'not zeroed: no heading yet from {", ".join(deaf)}')
@@ -190,14 +255,18 @@ class Bridge:
     def jog(self, name: str, velocity: Velocity, seconds: float, now: float) -> str:
         """Move one robot briefly. The operator is watching it, so the fence does not apply."""
         self._require_disarmed()
-        real = [robot.name for robot in self.agents if robot.is_real]
+        real = [robot.name for robot in self._real]
         if name not in real:
             raise RefusedError(f'there is no robot {name!r}; {suggest(name, real)}')
         if not (0 < seconds <= MAX_JOG and all(map(math.isfinite, velocity))):
             raise RefusedError(f'a jog needs finite speeds, and lasts up to {MAX_JOG:g} s')
-        if problem := self.robots[name].hardware_problem(now):
+        robot = self.robots[name]
+        if problem := _driver_problem(robot, now):
             raise RefusedError(f'{name}: {problem}')
-        self._jog = _Jog(self.robots[name], velocity, now + seconds)
+        if robot.monitor:
+            robot.monitor.forgive()  # the jog shows whether the pose follows now
+        self._jog = _Jog(robot, velocity, now + seconds)
+        self._note(events.JOG, name)
         self._steer(now)
         return f'jogging {name} for {seconds:g} s'
 
@@ -210,6 +279,7 @@ class Bridge:
             raise RefusedError('no trial has been armed yet, so there is no start to return to')
         for robot in self.agents:
             robot.fault = ''
+        self._note(events.RETURN)
         self._enter(State.RETURNING, 'driving back to the start', now)
         return self.reason
 
@@ -220,8 +290,31 @@ class Bridge:
         if self.senses:
             self.senses.restart(self.scenario)
 
+    def _begin_trial(self, now: float) -> None:
+        self.trial_begun, self._out = True, set()
+        self._homes = {robot.name: robot.pose for robot in self._real if robot.pose}
+        for robot in self.robots.values():
+            robot.pauses -= robot.false_stops(now)
+        if self.senses:
+            for name, home in self._homes.items():
+                self.senses.place(name, home.position, now)
+
+    def _note(self, kind: str, detail: str = '') -> None:
+        if self.trial_begun:
+            self.events.append((kind, detail))
+
+    def _set_fault(self, robot: Robot, fault: str) -> None:
+        """Take a robot out of the trial, or with no fault, back in."""
+        robot.fault = fault
+        if fault and robot.name not in self._out:
+            self._out.add(robot.name)
+            self._note(events.ROBOT_OUT, f'{robot.name}: {fault}')
+        elif not fault and robot.name in self._out:
+            self._out.remove(robot.name)
+            self._note(events.ROBOT_BACK, robot.name)
+
     def _any_fit(self, problems: dict[str, str]) -> bool:
-        return any(robot.is_real and not problems[robot.name] for robot in self.agents)
+        return any(not problems[robot.name] for robot in self._real)
 
     def _require_disarmed(self) -> None:
         if self.state is State.STOPPED:
@@ -231,6 +324,7 @@ class Bridge:
 
     def _enter(self, state: State, reason: str, now: float) -> None:
         self.state, self.reason, self._since, self._jog = state, reason, now, None
+        self.disarmed_itself = False
         self._announce(f'{state.value}: {reason}')
 
     def _halt(self, state: State, reason: str, now: float) -> None:
@@ -238,30 +332,36 @@ class Bridge:
         self._enter(state, reason, now)
         self._act(now)
 
-    def _watch(self, now: float) -> None:
+    def _watch(self, robots: list[Robot], now: float) -> None:
+        armed = self.state is State.ARMED
         if lost := [radio.problem for radio in self.fleet.coordinators if radio.problem]:
             self.disarm(now, f'{lost[0]}; arm again once it is back')
+            self.disarmed_itself = armed
             return
-        returning = self.state is State.RETURNING
-        for robot in (robot for robot in self.robots.values() if not robot.fault):
-            if returning:
-                robot.fault = robot.hardware_problem(now) or robot.place_problem(now, RETURN_LEEWAY)
+        for robot in (robot for robot in robots if not robot.fault):
+            if armed:
+                problem = self.problem(robot, now, patient=True)
+                self._set_fault(robot, problem or self._agent_problem(robot, now))
             else:
-                robot.fault = self.problem(robot, now) or self._agent_problem(robot, now)
+                robot.fault = _driver_problem(robot, now) or self.gate.pose_problem(
+                    robot, now, patient=True, leeway=RETURN_LEEWAY
+                )
             if robot.fault:
                 self._announce(f'{robot.name} is out: {robot.fault}')
-        if not self._any_fit({robot.name: robot.fault for robot in self.agents}):
+        if all(robot.fault for robot in self._real):
             self.disarm(now, ALL_FAILED)
+            # Arming cannot tell whether a dead agent is back, so it would only fail again.
+            self.disarmed_itself = armed and all(r.fault != SILENT_AGENT for r in self._real)
 
     def _agent_problem(self, robot: Robot, now: float) -> str:
         silent = robot.name != GOAL and now - max(robot.commanded_at, self._since) > LOST_AFTER
-        return 'its agent node sends no usable commands' if silent else ''
+        return SILENT_AGENT if silent else ''
 
     def _steer(self, now: float) -> None:
         """Give the commands that no agent gives, as often as an agent would."""
         self._steered_at = now
         if self._jog:
-            self._jog.robot.want(self._jog.velocity, now)
+            self.gate.want(self._jog.robot, self._jog.velocity, now)
         if self.state is not State.RETURNING:
             return
         poses = {robot.name: robot.pose for robot in self.agents if robot.pose}
@@ -270,7 +370,7 @@ class Bridge:
             others = [pose.position for name, pose in poses.items() if name != robot.name]
             home = self._homes[robot.name]
             velocity = steer_home(poses[robot.name], home, others, self.scenario.radius)
-            robot.want(velocity, now)
+            self.gate.want(robot, velocity, now)
             away += [robot.name] * (velocity != AT_REST)
         if not away:
             failed = ''.join(f', but for {robot.name}' for robot in self.agents if robot.fault)
@@ -279,8 +379,12 @@ class Bridge:
             self.disarm(now, f'{", ".join(away)} did not find the way back')
 
     def _act(self, now: float) -> None:
-        for robot in self.agents:
+        for robot in self._real:
             jogged = self._jog is not None and self._jog.robot is robot
-            robot.act(now, allowed=jogged or self.may_move(robot), by_hand=jogged)
+            self.gate.drive(robot, now, allowed=jogged or self.may_move(robot), by_hand=jogged)
             if self.senses:
                 self.senses.note_velocity(robot.name, robot.velocity, now)
+
+
+def _driver_problem(robot: Robot, now: float) -> str:
+    return robot.driver.problem(now) if robot.driver else ''

@@ -15,12 +15,13 @@ from hw_bridge import topics
 from hw_bridge.bridge import ALL_FAILED, Bridge, RefusedError, State
 from hw_bridge.casting import simulated_agents
 from hw_bridge.motors import Velocity
-from hw_bridge.odometry import Pose
-from hw_bridge.protocol import Report
+from hw_bridge.ros.cmd_vel import CmdVelDriver
 from hw_bridge.ros.telemetry import Telemetry
-from hw_bridge.ros.tracking import VelocityPublisher, subscribe_to_pose
+from hw_bridge.ros.tracking import PoseTopics
 from hw_bridge.ros.trials import PATIENCE, Clock, Trials
 from hw_bridge.roster import load_roster
+from hw_bridge.safety.fence import Fence
+from hw_bridge.stop_socket import StopListener
 from hw_bridge.survey import MakePhysics
 from sheepdog_core.errors import InputError, RunError
 from sheepdog_core.ros.director import Director, director_parser
@@ -39,15 +40,27 @@ class BridgeNode:
         roster, node = load_roster(process.arguments.robots), director.node
         if make_physics is None and (missing := simulated_agents(roster, director.scenario)):
             raise InputError(f'{missing[0]} is not on the roster; run mixed_bridge_node instead')
-        self._bridge = bridge = Bridge(roster, director.scenario, announce=_say)
+        drivers = {
+            n: CmdVelDriver(node, entry) for n, entry in roster.robots.items() if entry.cmd_vel
+        }
+        poses = None
+        if roster.motion_capture:
+            fence = Fence(roster.motion_capture, director.scenario)
+            poses = PoseTopics(node, roster, fence, self._clock.now)
+        self._bridge = bridge = Bridge(
+            roster,
+            director.scenario,
+            announce=_say,
+            drivers=drivers,
+            poses=poses,
+            emulated=process.arguments.backend == 'emulated',
+        )
         self._trials = Trials(director, bridge, self._clock, make_physics)
         self._telemetry = Telemetry(node, bridge, self._clock)
-        self._drives = {}
-        for name, entry in roster.robots.items():
-            if topic := roster.pose_topic(name):
-                subscribe_to_pose(node, topic, partial(self._on_pose, name))
-            if entry.cmd_vel:
-                self._drives[name] = VelocityPublisher(node, entry)
+        try:
+            self._stop_listener = StopListener(domain := node.context.get_domain_id())
+        except OSError:
+            raise RunError(f'another bridge is running on ROS domain {domain}; end it') from None
         actions = {
             topics.ARM: self._trials.arm,
             topics.DISARM: bridge.disarm,
@@ -65,7 +78,8 @@ class BridgeNode:
 
     def poll(self) -> float:
         now = self._clock.now()
-        for name, report in self._serve_robots(now):
+        self._stop_listener.poll(partial(self._bridge.stop, now))
+        for name, report in self._bridge.poll(now):
             self._telemetry.publish_report(name, report)
         if self._process.arguments.arm:
             self._operate(now)
@@ -80,28 +94,21 @@ class BridgeNode:
         if self._bridge.state is not State.STOPPED:
             self._bridge.stop(start, 'the launch is ending')
         while (now := self._clock.now()) < start + PARTING_SECONDS:
-            self._serve_robots(now)
+            self._bridge.poll(now)
             self._process.spin_for(POLL_PERIOD)
         self._bridge.fleet.close()
-
-    def _serve_robots(self, now: float) -> list[tuple[str, Report]]:
-        reports = self._bridge.poll(now)
-        for name, drive in self._drives.items():
-            drive.keep(self._bridge.robots[name].velocity, now)
-        return reports
 
     def _operate(self, now: float) -> None:
         """Arm emulated robots. With nobody watching, give up rather than wait for ever."""
         bridge = self._bridge
-        if bridge.arm_when_ready(now) or bridge.state is not State.DISARMED:
-            self._unarmed_since = now
-        if self._process.arguments.hold:
+        if self._trials.has_finished:
             return
-        if now - self._unarmed_since > PATIENCE or bridge.reason == ALL_FAILED:
+        begun = bridge.arm_when_ready(now)
+        if bridge.state is not State.DISARMED or (begun and not bridge.disarmed_itself):
+            self._unarmed_since = now
+        hopeless = bridge.reason == ALL_FAILED and not bridge.disarmed_itself
+        if not self._process.arguments.hold and (hopeless or now - self._unarmed_since > PATIENCE):
             raise RunError(f'the robots cannot run:{bridge.unfit(now) or " " + bridge.reason}')
-
-    def _on_pose(self, name: str, pose: Pose) -> None:
-        self._bridge.robots[name].note_pose(pose, self._clock.now())
 
     def _on_trigger(self, action: Callable[[float], str], _: Any, response: Any) -> Any:
         try:

@@ -170,7 +170,7 @@ class _Routine:
                 continue
             wheels = (step, 0) if side == 'left' else (0, step)
             motors = {name: as_wired(self._roster.robots[name], *wheels) for name in names}
-            for name, reports in self._hold(motors, 2.0 if step in FAST_STEPS else 1.6).items():
+            for name, reports in self._hold(motors, 3.0 if step in FAST_STEPS else 1.6).items():
                 with self._blaming(name):
                     rates[name][step] = turn_rate(reports)
         self._hold({}, _SPIN_UP)

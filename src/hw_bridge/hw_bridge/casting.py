@@ -1,7 +1,8 @@
 """Who plays each agent of a scenario, and so where percepts come from."""
 
-from hw_bridge.fence import Fence
 from hw_bridge.roster import GOAL, Entry, MotionCapture, Radio, Roster
+from hw_bridge.safety.fence import Fence
+from sheepdog_core.dog_starts import dog_starts
 from sheepdog_core.errors import InputError
 from sheepdog_core.scenario import Scenario
 
@@ -49,7 +50,7 @@ def roster_for(scenario: Scenario) -> Roster:
     """Make a roster for emulation: a 3pi for every agent, a beacon, and motion capture."""
     names, sheep = scenario.agent_names, scenario.sheep
     flashing = [*names[sheep.count :], *names[: sheep.count], GOAL]  # the paper's order
-    places = [*(sheep.positions or sheep.start), *scenario.dog.positions, scenario.goal.position]
+    places = [*(sheep.positions or sheep.start), *dog_starts(scenario), scenario.goal.position]
     xs, ys = zip(*places, strict=True)
     fence = (
         (min(xs) - _FENCE_MARGIN, min(ys) - _FENCE_MARGIN),

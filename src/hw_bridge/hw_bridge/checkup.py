@@ -1,25 +1,20 @@
 """What `sheepdog doctor` checks over the radio. Every finding that is wrong names its mend."""
 
 import contextlib
-import dataclasses
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
-
-import numpy as np
 
 from hw_bridge.bench import Bench
 from hw_bridge.budget import Budget, plan_budget
 from hw_bridge.coordinator import Coordinator
-from hw_bridge.fleet import Fleet
-from hw_bridge.protocol import DARK_SLOT, Sighting
+from hw_bridge.drivers.three_pi import ThreePiDriver
+from hw_bridge.fleet import STRANGER, Fleet
 from hw_bridge.radio_settings import SettingsCheck
-from hw_bridge.robot import Robot
 from hw_bridge.roster import BAUDS, GOAL, Roster
 from sheepdog_core.scenario import Scenario
 
 LISTEN_SECONDS = 6.0
 ANSWER_SECONDS = 1.0
-POOR_DELIVERY = 0.7
 # We cannot see the programs of other users, such as root.
 _SHARED = 'see with sudo fuser whether another program reads the port'
 
@@ -73,8 +68,8 @@ def _check_coordinator(fleet: Fleet, coordinator: Coordinator, bench: Bench) -> 
         return
     wrong = settings.faults()
     yield from (Finding('fault', path, text) for text in wrong)
-    if settings.values.get(b'ID') == 0:
-        yield Finding('warning', path, 'ID is 0, so robots may join any network: give all one ID')
+    if warning := settings.warning():
+        yield Finding('warning', path, warning)
     if not wrong:
         yield Finding('ok', path, f'a coordinator in API mode 2, at {coordinator.baud} baud')
 
@@ -96,54 +91,20 @@ def _why_silent(fleet: Fleet, coordinator: Coordinator, bench: Bench) -> str:
 def _check_robots(
     fleet: Fleet, names: list[str], roster: Roster, scenario: Scenario, bench: Bench
 ) -> Iterator[Finding]:
-    untracked = dataclasses.replace(roster, motion_capture=None)
-    robots = {name: Robot(name, untracked, scenario, link) for name, link in fleet.links.items()}
-    sightings: dict[str, list[Sighting]] = {name: [] for name in robots}
+    drivers = ThreePiDriver.of_fleet(fleet, roster, scenario)
     start = bench.tick()
     while (now := bench.tick()) < start + LISTEN_SECONDS:
         for name, report in fleet.receive(now):
-            robots[name].note_battery(report.battery, now)
-            sightings[name] += report.sightings
+            drivers[name].note_report(report, now)
         fleet.transmit(now)
-
-    def brightness(slot: int, name: str) -> float:
-        peaks = [max(seen.counts) for seen in sightings[name] if seen.slot == slot]
-        return float(np.median(peaks)) if peaks else 0.0
-
     for name in names:
-        if problem := robots[name].hardware_problem(now):
+        driver, status = drivers[name], drivers[name].status(now)
+        no_imu = '' if driver.link.imu_ready else driver.heading_problem()
+        if problem := driver.problem(now) or no_imu:
             yield Finding('fault', name, problem)
-        else:
-            yield from _check_robot(robots[name], fleet, roster, scenario, brightness)
+            continue
+        battery = '' if name == GOAL else f', battery {status.battery:.2f} V'
+        yield Finding('ok', name, f'{status.delivery:.0%} of commands arrive{battery}')
+        yield from (Finding('warning', name, text) for text in driver.warnings())
     for address, path in fleet.strangers.items():
-        text = f'is heard on {path}, where the roster does not have it: add it, or switch it off'
-        yield Finding('warning', f'{address:016X}', text)
-
-
-def _check_robot(
-    robot: Robot,
-    fleet: Fleet,
-    roster: Roster,
-    scenario: Scenario,
-    brightness: Callable[[int, str], float],
-) -> Iterator[Finding]:
-    name, link, light = robot.name, fleet.links[robot.name], scenario.perception.light
-    is_agent = name != GOAL
-    if is_agent and not link.imu_ready:
-        yield Finding('fault', name, robot.heading_problem())
-        return
-    battery = f', battery {link.report.battery:.2f} V' if is_agent and link.report else ''
-    yield Finding('ok', name, f'{link.delivery:.0%} of commands arrive{battery}')
-    seen = any(brightness(link.own_slot, other) >= light.threshold for other in fleet.links)
-    dazzled = brightness(DARK_SLOT, name) > light.saturation * light.counts_per_volt / 2
-    warnings = {
-        'its link is poor: move the radio nearer, or change channel (SC)': (
-            is_agent and link.delivery < POOR_DELIVERY
-        ),
-        'nobody sees its lamp: move it nearer the others, or check its LEDs': not seen,
-        "the room takes over half of its sensors' range: dim the lights": is_agent and dazzled,
-        'it is not calibrated: run sheepdog calibrate': (
-            is_agent and roster.robots[name].calibration is None
-        ),
-    }
-    yield from (Finding('warning', name, text) for text, holds in warnings.items() if holds)
+        yield Finding('warning', f'{address:016X}', f'{STRANGER} ({path})')

@@ -66,7 +66,7 @@ def turn_rate(reports: Sequence[Report]) -> float:
         math.remainder(later.heading - earlier.heading, math.tau)
         / ((later.clock - earlier.clock) / 1000)
         for earlier, later in itertools.pairwise(reports)
-        if later.clock > earlier.clock
+        if later.clock > earlier.clock and later.timeouts == earlier.timeouts
     ])  # fmt: skip
     if len(rates) == 0:
         raise CalibrationError('too few of its reports arrived; run sheepdog doctor')

@@ -9,6 +9,7 @@ from hw_bridge.radio_settings import SettingsCheck
 from hw_bridge.roster import Roster
 
 MAX_STRANGERS = 20
+STRANGER = 'is heard by radio, but is not on the roster: add it, or switch it off'
 
 
 class Fleet:

@@ -74,6 +74,7 @@ class Link:
         self.clock = RobotClock()
         self.report: Report | None = None
         self.heard_at = -math.inf
+        self.delivered_at = -math.inf  # when the last command that arrived was sent
         self.timeouts = 0  # of commands, while the robot drove
         self._random = random.Random(address)
         self._wrong_version = ''
@@ -159,10 +160,12 @@ class Link:
 
     def note_status(self, status: xbee.TransmitStatus) -> None:
         """Take the radio's word on a frame, if it was one of ours."""
-        if self._unanswered.pop(status.frame_id, None) is None:
+        if (sent_at := self._unanswered.pop(status.frame_id, None)) is None:
             return
         delivered = status.delivery == xbee.DELIVERED
         self._deliveries.append(delivered)
+        if delivered:
+            self.delivered_at = max(self.delivered_at, sent_at)
         if self._stop_frames and status.frame_id in self._stop_frames:
             if delivered:
                 self._stop_frames = None

@@ -52,6 +52,11 @@ class Odometry:
         if velocity != self.velocity:
             self._legs.append(_Leg(time, self.at(time), velocity))
 
+    def shift(self, offset: complex) -> None:
+        """Move the whole track, as when we learn where it began."""
+        for index, (start, pose, velocity) in enumerate(list(self._legs)):
+            self._legs[index] = _Leg(start, Pose(pose.position + offset, pose.heading), velocity)
+
     def correct_heading(self, heading: float, time: float) -> None:
         """Learn what the heading really was at an earlier time."""
         error = heading - self.at(time).heading

@@ -62,6 +62,10 @@ class SettingsCheck:
             wrong.append('it has not formed a network: check CE and SC, then reset it')
         return wrong
 
+    def warning(self) -> str:
+        unset = self.values.get(b'ID') == 0
+        return 'ID is 0, so robots may join any network: give all one ID' if unset else ''
+
     def problem(self) -> str:
         """Say why the radio cannot be relied on yet, or return an empty string."""
         path = self._coordinator.path

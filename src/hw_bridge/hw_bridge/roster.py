@@ -17,6 +17,7 @@ from sheepdog_core.yaml_reader import read_yaml
 FORMAT_VERSION = 1
 GOAL = 'goal'
 MAX_ROBOTS = 200
+METRES_PER_UNIT = {'m': 1.0, 'cm': 0.01, 'mm': 0.001}
 BAUDS = (9600, 19200, 38400, 57600, 115200)  # what an XBee's BD of 3 to 7 selects
 
 _NAME = re.compile(r'goal|(sheep|dog)_(0|[1-9][0-9]{0,6})')
@@ -75,6 +76,9 @@ class Entry:
     cmd_vel: str | None = setting(None, 'The topic on which a ROS robot takes velocities')
     message: Literal['twist', 'twist_stamped'] = setting('twist_stamped', "That topic's type")
     pose: str | None = setting(None, 'Its PoseStamped topic, if not `motion_capture.topic`')
+    heading_offset: float = setting(
+        0.0, 'Added to the tracked heading, in degrees anticlockwise', minimum=-360, maximum=360
+    )
 
     @property
     def radio_address(self) -> int:
@@ -104,13 +108,20 @@ class Entry:
 
 @dataclass(frozen=True)
 class MotionCapture:
-    """Poses in the scenario's frame: metres, z up, and a robot's x axis ahead."""
+    """Poses share the scenario's origin and x axis."""
 
     fence: tuple[Point, Point] | None = setting(
         None, "Opposite corners of the safe floor, in m; the scenario's boundary holds as well"
     )
     topic: str = setting('/vrpn_mocap/{name}/pose', "Each body's PoseStamped topic")
     timeout: float = setting(0.3, 'A robot waits if its pose is older, in s', above=0, maximum=0.4)
+    up_axis: Literal['y', 'z'] | None = setting(
+        None, 'The axis that points up; if null it is z, and poses that look Y-up are refused'
+    )
+    length_unit: Literal['m', 'cm', 'mm'] | None = setting(
+        None, 'The unit of the poses; if null it is m, and poses that look like mm are refused'
+    )
+    check_stamps: bool = setting(True, "Whether a pose's stamp tells its age by our clock")
 
     def check(self) -> None:
         if '{name}' not in self.topic:
@@ -124,6 +135,15 @@ class Safety:
 
     max_speed: float = setting(0.5, 'In m/s', above=0, maximum=5)
     max_turn_rate: float = setting(4.0, 'In rad/s', above=0, maximum=20)
+    reaction_time: float = setting(
+        0.3,
+        "The longest time from a command until the robot's pose shows it, in s",
+        minimum=0.05,
+        maximum=1,
+    )
+    acceleration: float = setting(
+        0.5, 'The least at which a robot speeds up and brakes, in m/s²', minimum=0.05, maximum=50
+    )
     low_battery: float = setting(4.2, 'A 3pi stops below this, in V', minimum=0)
 
 
@@ -145,6 +165,7 @@ class Emulation:
     calibrate: bool = setting(True, 'Calibrate at launch the robots that are not calibrated')
     packet_loss: float = setting(0.1, 'Share of packets lost, each way', minimum=0, maximum=1)
     jitter: float = setting(0.02, 'Most delay on top of line and air time, in s', minimum=0)
+    pose_loss: float = setting(0.0, 'Share of poses lost', minimum=0, maximum=1)
     dead_node_delay: float = setting(4.8, 'How long a radio tries a dead node, in s', minimum=0)
     radio_buffers: int = setting(12, 'Packets that a radio can have under way', minimum=1)
     clock_drift: float = setting(5e-5, "Largest error of a clock's rate", minimum=0, maximum=0.1)

@@ -1,6 +1,7 @@
 """Turns the robots' light readings into percepts, and into an estimate of the whole herd."""
 
 import cmath
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from hw_bridge.protocol import Report
 from hw_bridge.roster import GOAL, Roster
 from sheepdog_core import herd
 from sheepdog_core.arrays import Floats
+from sheepdog_core.dog_starts import dog_starts
 from sheepdog_core.herd import DOG, SHEEP
 from sheepdog_core.light_estimate import locate_light
 from sheepdog_core.percepts import NEIGHBOUR, Percepts, empty_percepts
@@ -41,22 +43,37 @@ class Senses:
         self._agents = scenario.agent_names
         sheep = scenario.sheep.count
         self.names = {SHEEP: self._agents[:sheep], DOG: self._agents[sheep:], herd.GOAL: [GOAL]}
-        self._calibrations = {n: calibration_of(roster.robots[n], scenario) for n in self._agents}
+        self._roster = roster
         self._viewpoint = 'dog_0' if scenario.dog.count else 'sheep_0'
         self.restart(scenario)
         locate_light(np.zeros(4), 1.0, 1.0)  # Numba must not stall the first report
 
+    def configure(self, scenario: Scenario) -> None:
+        """Take up a changed scenario."""
+        self._scenario, entries = scenario, self._roster.robots
+        self._calibrations = {
+            name: calibration_of(entries[name], scenario) for name in self._agents
+        }
+
     def restart(self, scenario: Scenario) -> None:
         """Take everybody to be at the start, until they are seen to be elsewhere."""
-        self._seed = scenario.seed
+        self.configure(scenario)
         box = scenario.sheep.start
         sheep = scenario.sheep.positions or [tuple(np.mean(box, axis=0))] * scenario.sheep.count
-        dogs = [*scenario.dog.positions, *scenario.dog.positions[:1] * scenario.dog.count]
-        places = dict(zip(self._agents, [*sheep, *dogs], strict=False))
+        places = dict(zip(self._agents, [*sheep, *dog_starts(scenario)], strict=True))
         places[GOAL] = scenario.goal.position
         self.odometry = {name: Odometry(complex(*place)) for name, place in places.items()}
         self._track_offsets: dict[str, complex] = {}
         self._fixes: dict[str, dict[str, _Fix]] = {name: {} for name in self._agents}
+
+    def place(self, name: str, position: complex, now: float) -> None:
+        """Put a robot's odometry at its tracked position. What everybody sees stays the same."""
+        offset = position - self.odometry[name].at(now).position
+        self.odometry[name].shift(offset)
+        for observer, fixes in self._fixes.items():
+            for lamp, fix in fixes.items():
+                moved = ((observer == name) - (lamp == name)) * offset
+                fixes[lamp] = fix._replace(offset=fix.offset + moved)
 
     def note_velocity(self, name: str, velocity: Velocity, now: float) -> None:
         self.odometry[name].set_velocity(velocity, now + COMMAND_DELAY)
@@ -85,8 +102,9 @@ class Senses:
     def percepts(self, kind: int, step: int, now: float, radio: Floats) -> Percepts:
         """Return what each sheep, or each dog, knows. `radio` is what the dogs last said."""
         agents, offsets, _, no_radio = empty_percepts(len(self.names[kind]))
-        agents['seed'], agents['step'] = self._seed, step
+        agents['seed'], agents['step'] = self._scenario.seed, step
         neighbours: list[_Neighbour] = []
+        reach = self._scenario.perception.range_of(kind)
         for index, name in enumerate(self.names[kind]):
             agent, own = agents[index], self.odometry[name]
             position, agent.heading = own.at(now)
@@ -94,7 +112,9 @@ class Senses:
             agent.vx, agent.turn_rate = own.velocity
             # As in simulation, only dogs look for the goal.
             neighbours += (
-                row for row in self._seen_by(name, now) if kind == DOG or row[0] != herd.GOAL
+                row
+                for row in self._seen_by(name, now)
+                if (kind == DOG or row[0] != herd.GOAL) and math.hypot(*row[2:4]) <= reach
             )
             offsets[index + 1] = len(neighbours)
         heard = radio if kind == DOG else no_radio

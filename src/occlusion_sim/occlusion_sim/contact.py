@@ -14,6 +14,7 @@ import numpy as np
 from occlusion_sim.grid import Grid, find_near, make_grid
 from sheepdog_core.arena import arena_of
 from sheepdog_core.arrays import Floats, Integers, Records
+from sheepdog_core.collisions import TOUCH
 from sheepdog_core.edges import Edges, index_edges, sides_near, towards_side
 from sheepdog_core.geometry import length
 from sheepdog_core.kernels import kernel
@@ -22,9 +23,6 @@ from sheepdog_core.threads import in_batches
 
 # A move is cut into strides of at most one radius. A body that would need more is held back.
 MOST_STRIDES = 256
-# In radii: bodies touch while the gap is below this. A touch counts when it begins, so a pair that
-# stays together counts once.
-TOUCH = 0.1
 _ROUNDING = 1e-12
 _SMALLEST_BATCH = 1000
 

@@ -7,6 +7,7 @@ import shapely
 
 from sheepdog_core.arena import arena_of, free_space, reaching
 from sheepdog_core.arrays import Floats, Integers
+from sheepdog_core.dog_starts import dog_starts
 from sheepdog_core.errors import InputError
 from sheepdog_core.goal_area import goal_shape
 from sheepdog_core.herd import BODY, Herd
@@ -15,7 +16,6 @@ from sheepdog_core.randomness import purpose, uniform
 from sheepdog_core.scenario import Scenario
 
 _START = purpose('start')
-_DOG_SPACING = 3.0  # radii
 _MOST_ATTEMPTS = 1000
 _MOST_UNSORTED = 2000
 # Discs dropped at random jam when they cover 55% of the ground, and are slow to land long before.
@@ -30,7 +30,7 @@ def place_herd(scenario: Scenario) -> Herd:
     herd = Herd(np.zeros(sheep_count + dog_count, BODY), sheep_count, scenario.goal.position)
     draws = _draw(scenario.seed, np.arange(len(herd.bodies)), 0)
     herd.positions[:sheep_count] = scenario.sheep.positions or _start(scenario, draws[:sheep_count])
-    herd.positions[sheep_count:] = _dog_positions(scenario)[:dog_count]
+    herd.positions[sheep_count:] = np.reshape(dog_starts(scenario), (-1, 2))
     if scenario.drive == 'differential':
         herd.bodies['heading'] = math.tau * draws[:, 2] - math.pi
     if scenario.contact or not scenario.arena.is_open:
@@ -157,16 +157,6 @@ def _check_room(scenario: Scenario, pasture: shapely.MultiPolygon) -> None:
             f'sheep.start: has room for {most:,} solid sheep, not {count:,}; '
             'enlarge it, or give sheep.positions'
         )
-
-
-def _dog_positions(scenario: Scenario) -> Floats:
-    """Return the given positions, then places to the right and the left of the first in turn."""
-    positions = list(scenario.dog.positions)
-    x, y = positions[0]
-    for extra in range(scenario.dog.count - len(positions)):
-        places = (extra // 2 + 1) * (-1) ** extra
-        positions.append((x + places * _DOG_SPACING * scenario.radius, y))
-    return np.array(positions)
 
 
 @kernel

@@ -75,6 +75,7 @@ def _start(process: Process, environment: dict[str, str]) -> 'subprocess.Popen[b
 def _has_ended(children: Children) -> bool:
     for process, child in list(children.items()):
         if (status := child.poll()) is None:
+            _tell_if_suspended(process, child)
             continue
         if process.leads and status == 0:
             return True
@@ -83,6 +84,12 @@ def _has_ended(children: Children) -> bool:
         say(f'{describe_exit(process, status)}; going on without it')
         del children[process]
     return not children
+
+
+def _tell_if_suspended(process: Process, child: 'subprocess.Popen[bytes]') -> None:
+    with contextlib.suppress(ChildProcessError):  # it has just ended
+        if os.waitid(os.P_PID, child.pid, os.WSTOPPED | os.WNOHANG):
+            say(f'{process.name} is suspended; kill -CONT {child.pid} lets it go on')
 
 
 def _stop(children: Children, grace: float) -> None:

@@ -2,16 +2,26 @@
 
 Each argument is a robot as JSON: its `cmd_vel` and `pose` topics, whether it is `stamped`, its
 `start` [x, y, heading], and the `timeout` after which it stops by itself.
+
+/stand_in/faults takes a JSON list with a fault or null for each robot, and /stand_in/truth gives
+the true poses. As with vrpn_mocap, a false pose comes on time and with a new stamp.
 """
 
 import json
 import math
+import random
 import sys
 import time
+from collections import deque
 
 import rclpy
 from geometry_msgs.msg import PoseStamped, Twist, TwistStamped
+from rclpy.duration import Duration
 from rclpy.qos import qos_profile_sensor_data
+from std_msgs.msg import String
+
+RATE = 30
+LATE = 1.5  # seconds
 
 
 class Robot:
@@ -19,6 +29,8 @@ class Robot:
         self.x, self.y, self.heading = map(float, start)
         self.twist, self.timeout = Twist(), timeout
         self.commanded_at = self.moved_at = time.monotonic()
+        self.fault, self.last_seen = None, None
+        self.history = deque(maxlen=round(LATE * RATE))
         node.create_subscription(TwistStamped if stamped else Twist, cmd_vel, self.on_command, 1)
         self.poses = node.create_publisher(PoseStamped, pose, qos_profile_sensor_data)
 
@@ -33,14 +45,35 @@ class Robot:
         self.y += self.twist.linear.x * math.sin(self.heading) * seconds
         self.heading += self.twist.angular.z * seconds
         self.moved_at = now
+        return self.x, self.y, self.heading
 
-    def publish(self, stamp):
-        self.roll()
+    def seen(self, robots):
+        self.history.append(self.roll())
+        match self.fault:
+            case 'frozen':
+                return self.last_seen
+            case 'jittering':
+                return [value + random.gauss(0, 0.001) for value in self.last_seen]
+            case 'origin':
+                return 0.0, 0.0, 0.0
+            case 'swapped':
+                return next(r for r in robots if r.fault == 'swapped' and r is not self).roll()
+            case 'late' | 'late by its stamps':
+                return self.history[0]
+        self.last_seen = x, y, heading = self.history[-1]
+        return x, y, heading - math.pi / 2 * (self.fault == 'turned')
+
+    def publish(self, now, robots):
+        x, y, heading = self.seen(robots)
         message = PoseStamped()
-        message.header.stamp, message.header.frame_id = stamp, 'world'
-        message.pose.position.x, message.pose.position.y = self.x, self.y
-        message.pose.orientation.z = math.sin(self.heading / 2)
-        message.pose.orientation.w = math.cos(self.heading / 2)
+        stamp = now - Duration(seconds=LATE * (self.fault == 'late by its stamps'))
+        message.header.stamp, message.header.frame_id = stamp.to_msg(), 'world'
+        at, turn = message.pose.position, message.pose.orientation
+        at.x, turn.w = x, math.cos(heading / 2)
+        if self.fault == 'y up':
+            at.y, at.z, turn.y = 0.05, -y, math.sin(heading / 2)
+        else:
+            at.y, at.z, turn.z = y, 0.05, math.sin(heading / 2)
         self.poses.publish(message)
 
 
@@ -48,7 +81,20 @@ def main():
     rclpy.init()
     node = rclpy.create_node('stand_in', start_parameter_services=False)
     robots = [Robot(node, **json.loads(argument)) for argument in sys.argv[1:]]
-    node.create_timer(1 / 30, lambda: [r.publish(node.get_clock().now().to_msg()) for r in robots])
+    truth = node.create_publisher(String, '/stand_in/truth', 100)
+
+    def on_faults(message):
+        for robot, fault in zip(robots, json.loads(message.data), strict=True):
+            robot.fault = fault
+
+    def publish():
+        for robot in robots:
+            robot.publish(node.get_clock().now(), robots)
+        poses = [[*robot.history[-1], robot.fault] for robot in robots]
+        truth.publish(String(data=json.dumps(poses)))
+
+    node.create_subscription(String, '/stand_in/faults', on_faults, 10)
+    node.create_timer(1 / RATE, publish)
     rclpy.spin(node)
 
 

@@ -30,7 +30,7 @@ def roster(sheepdog, tmp_path_factory):
     """The paper's robots, which have no motion capture, after `calibrate`."""
     path = tmp_path_factory.mktemp('roster') / 'calibrated.yaml'
     done = sheepdog('calibrate', 'paper', '--emulated', '--out', path, '--set', FAULTS[1])
-    assert done.returncode == 0, done.stderr
+    assert (done.returncode, 'Warning' in done.stderr) == (0, False), done.stderr
     return path
 
 
@@ -44,7 +44,7 @@ def test_the_herd_arrives_without_ground_truth_and_its_bag_analyses(
 ):
     bag, summary = tmp_path / 'bag', tmp_path / 'summary.json'
     outputs = f'record:={bag}', f'summary:={summary}'
-    changes = f'set:=steps=600 {" ".join(FAULTS)}'
+    changes = f'set:={" ".join(FAULTS)}'
     launch = start(*EMULATED, 'arm:=true', f'robots:={roster}', changes, *outputs)
     client = join(launch.domain)
     states = client.collect(HerdState, '/herd/state')
@@ -59,9 +59,13 @@ def test_the_herd_arrives_without_ground_truth_and_its_bag_analyses(
         return truth and distance_to_goal(truth[-1]) < 0.9 * TOLERANCE
 
     client.until(arrived, 'the arrival')
-    assert client.call(Change, '/herd/change', assignments=[f'steps={states[-1].step + 5}']).success
+    refused = client.call(Change, '/herd/change', assignments=['perception.sensor=ideal'])
+    assert (refused.success, 'own light sensors' in refused.message) == (False, True)
+    ending = ['perception.sensor=ideal', f'steps={states[-1].step + 5}']
+    assert 'was not changed' in client.call(Change, '/herd/change', assignments=ending).message
     assert launch.wait() == 0, launch.output
     assert 'no fence' in launch.output
+    assert 'Warning' not in launch.output
     assert 'in truth the herd arrived' in launch.output
     assert all(state.estimated for state in states)
     assert {lamp for message in light for lamp in message.lamps} >= {'dark', 'sheep_0', 'goal'}
@@ -100,19 +104,23 @@ class Drill:
                 return nanoseconds(state.header.stamp)
         return 0
 
-    def assert_stops(self, mishap, bodies=range(4)):
+    def assert_stops(self, fault, bodies=range(4)):
         since = time.time_ns()
         self.client.until(lambda: nanoseconds(self.truth[-1].header.stamp) > since + 1e9)
         seconds = (self.last_motion(bodies) - since) / 1e9
-        print(f'{mishap}: the wheels stood after {seconds:.2f} s')
-        assert seconds < 0.5, mishap
+        print(f'{fault}: the wheels stood after {seconds:.2f} s')
+        assert seconds < 0.5, fault
 
     def switch(self, part, *, on):
         assert self.client.call(SetBool, f'/emulator/{part}', data=on).success
 
 
-def test_the_wheels_stop_within_half_a_second_of_each_mishap(roster, start, join, sheepdog):
-    launch = start(*EMULATED, 'hold:=true', f'robots:={roster}', f'set:=steps=5000 {FAULTS[1]}')
+def test_the_wheels_stop_within_half_a_second_of_each_fault(
+    roster, start, join, sheepdog, tmp_path
+):
+    lossless = tmp_path / 'lossless.yaml'
+    lossless.write_text(roster.read_text().replace('packet_loss: 0.1', 'packet_loss: 0'))
+    launch = start(*EMULATED, 'hold:=true', f'robots:={lossless}', f'set:=steps=5000 {FAULTS[1]}')
     drill = Drill(client := join(launch.domain))
 
     def robots(*words):
@@ -125,8 +133,12 @@ def test_the_wheels_stop_within_half_a_second_of_each_mishap(roster, start, join
     assert robots('zero').returncode == 0
 
     drill.arm()
+    drill.status_is(lambda status: status.state == status.ARMED)
+    timeouts = drill.statuses[-1].robots[DOG].false_stops
     client.call(Trigger, '/robots/stop')
     drill.assert_stops('emergency stop')
+    # Had no stop been sent, the robot would have counted the command that expired.
+    assert drill.statuses[-1].robots[DOG].false_stops == timeouts
     assert 'latched' in client.call(Trigger, '/robots/arm').message
     assert robots('status').stdout.startswith('stopped: emergency stop')
     client.call(Trigger, '/robots/clear')

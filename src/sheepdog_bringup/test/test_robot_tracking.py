@@ -1,14 +1,18 @@
 """Real launches under motion capture, against a process that offers only standard topics."""
 
+import fcntl
 import json
 import math
+import shutil
 import signal
 import statistics
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from geometry_msgs.msg import TwistStamped
+from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from hw_bridge.roster import load_roster
@@ -16,7 +20,8 @@ from sheepdog_bringup.domains import claimed_network
 from sheepdog_bringup.network import Network
 from sheepdog_core.ros.qos import latched
 from sheepdog_core.scenario import load_scenario
-from sheepdog_msgs.msg import FleetStatus, HerdState
+from sheepdog_msgs.msg import Event, FleetStatus, HerdState, Percept
+from sheepdog_msgs.srv import Change
 
 STARTS = {
     'dog_0': (0.4, -0.3, 2.0),
@@ -30,13 +35,13 @@ TOLERANCE = load_scenario('robots').goal.tolerance
 
 @pytest.fixture
 def stand_in(start):
-    def stand_in(roster, domain, timeouts=None):
+    def stand_in(roster, domain, timeouts=None, starts=STARTS):
         robots = [
             {
                 'cmd_vel': entry.cmd_vel,
                 'pose': roster.pose_topic(name),
                 'stamped': entry.message == 'twist_stamped',
-                'start': STARTS[name],
+                'start': starts[name],
                 'timeout': (timeouts or {}).get(name, 0.3),
             }
             for name, entry in roster.robots.items()
@@ -47,10 +52,32 @@ def stand_in(start):
     return stand_in
 
 
-def write_roster(path, names):
-    robots = {name: {'cmd_vel': f'/robot_{number}/cmd_vel'} for number, name in enumerate(names, 1)}
-    path.write_text(json.dumps({'robots': robots, 'motion_capture': {'fence': [[-3, -3], [3, 3]]}}))
+def write_roster(path, names, fence=3, **keys):
+    robots = {name: {'cmd_vel': f'/robot_{n}/cmd_vel', **keys} for n, name in enumerate(names, 1)}
+    tracking = {'fence': [[-fence, -fence], [fence, fence]]}
+    path.write_text(json.dumps({'robots': robots, 'motion_capture': tracking}))
     return path
+
+
+class Tracker:
+    """Gives the stand-in its faults, and knows where its robots really are."""
+
+    def __init__(self, client):
+        self._client = client
+        self._faults = client.node.create_publisher(String, '/stand_in/faults', latched(1))
+        self._truth = client.collect(String, '/stand_in/truth', 100)
+        client.until(lambda: self._truth and self._faults.get_subscription_count())
+
+    @property
+    def poses(self):
+        return json.loads(self._truth[-1].data)
+
+    def go_wrong(self, faults):
+        """Return the last true poses from before the faults."""
+        self._faults.publish(String(data=json.dumps(faults)))
+        self._client.until(lambda: [pose[3] for pose in self.poses] == faults)
+        history = (json.loads(message.data) for message in reversed(self._truth))
+        return next(poses for poses in history if [pose[3] for pose in poses] != faults)
 
 
 def herd_to_the_goal(client):
@@ -102,15 +129,143 @@ def test_three_robots_and_four_simulated_sheep_arrive_as_one_herd(start, join, s
         assert math.hypot(last.x[sheep] - first.x[sheep], last.y[sheep] - first.y[sheep]) > 0.1
 
 
-def test_the_doctor_finds_the_robot_that_does_not_stop_by_itself(
+def test_the_doctor_finds_a_wrong_heading_and_a_robot_that_does_not_stop_by_itself(
     sheepdog, join, stand_in, tmp_path
 ):
     roster = write_roster(tmp_path / 'two.yaml', ['dog_0', 'sheep_0'])
     with claimed_network('test') as network:
         stand_in(load_roster(roster), network.domain, timeouts={'sheep_0': 1e9})
-        node = (client := join(network.domain)).node
-        client.until(lambda: node.count_subscribers('/robot_2/cmd_vel'))
+        Tracker(join(network.domain)).go_wrong(['turned', None])
     done = sheepdog('doctor', roster, '--domain', network.domain, '--move')
     assert 'dog_0: it stops by itself' in done.stdout
+    assert 'fault    dog_0: its heading is off by 90°: add 90' in done.stdout
     assert 'fault    sheep_0: it drives on when commands cease' in done.stdout
     assert done.returncode == 1
+
+
+STRAIGHT_ON = """
+import sheepdog as sd
+
+class StraightOn(sd.Behaviour):
+    def decide(self, percepts, memory, parameters):
+        return [(0.4, 0.0)] * len(percepts.agents)
+"""
+NAMED = {
+    None: '',
+    'frozen': 'frozen',
+    'jittering': 'frozen',
+    'origin': 'origin',
+    'swapped': 'swapped',
+    'late': 'late',
+    'late by its stamps': '1.5 s late',
+    'y up': 'up_axis: y',
+}
+
+
+@pytest.mark.wall_clock
+def test_no_false_pose_takes_a_robot_half_a_metre_on_or_through_the_fence(
+    start, join, stand_in, sheepdog, tmp_path
+):
+    faults = [*NAMED, 'swapped']
+    names = ['dog_0', *(f'sheep_{number}' for number in range(len(faults) - 1))]
+    starts = {name: (-1.2, 0.28 * lane - 1.2, 0.0) for lane, name in enumerate(names)}
+    starts['sheep_6'] = (-1.2, 1.3, 0.2 - math.pi / 8)
+    roster = write_roster(tmp_path / 'lanes.yaml', names, fence=1.5)
+    (rule := tmp_path / 'straight_on.py').write_text(STRAIGHT_ON)
+    changes = (
+        f'set:=steps=2000 sheep.count=8 sheep.model={rule} dog.strategy={rule} sheep.max_speed=null'
+        ' dog.max_speed=null arena.boundary=null perception.sensor=ideal'
+    )
+    words = 'scenario:=robots', 'backend:=hardware', f'robots:={roster}', 'view:=false'
+    launch = start('launch', *words, changes, f'record:={tmp_path / "bag"}')
+    stand_in(load_roster(roster), launch.domain, dict.fromkeys(names, 1e9), starts)
+    tracker = Tracker(client := join(launch.domain))
+    statuses = client.collect(FleetStatus, '/robots/status', latched(1))
+    states = client.collect(HerdState, '/herd/state')
+    events = client.collect(Event, '/herd/events')
+    percepts = client.collect(Percept, '/dog_0/percept')
+
+    def causes():
+        return {robot.name: robot.fault for robot in statuses[-1].robots} if statuses else {}
+
+    for fault in ('y up', 'late by its stamps', None):
+        tracker.go_wrong([fault] * len(names))
+        client.until(
+            lambda fault=fault: (
+                causes()
+                and all(NAMED[fault] in each if fault else not each for each in causes().values())
+            )
+        )
+        assert client.call(Trigger, '/robots/arm').success == (fault is None)
+
+    client.until(lambda: min(pose[0] for pose in tracker.poses) > -0.5)
+    before = tracker.go_wrong(faults)
+    client.until(lambda: sum(map(bool, causes().values())) == len(names) - 1)
+    client.until(lambda: 'dog_0 is held at the fence' in statuses[-1].reason)
+    for name, fault, then, now in zip(names, faults, before, tracker.poses, strict=True):
+        print(f'{fault}: went {math.dist(then[:2], now[:2]):.2f} m on, to x = {now[0]:.2f}')
+        assert NAMED[fault] in causes()[name], causes()
+        assert math.dist(then[:2], now[:2]) < 0.5 if fault else 1.3 < now[0] < 1.5
+    assert [math.isnan(x) for x in states[-1].x] == [True] * 8 + [False]
+    assert list(percepts[-1].seen_kind) == [2]  # the goal, and no sheep that is lost
+    assert sorted(e.detail.split(':')[0] for e in events if e.kind == 'robot_out') == names[1:]
+
+    launch.process.send_signal(signal.SIGINT)
+    launch.wait()
+    assert 'sheep_0 was out' in sheepdog('analyze', tmp_path / 'bag').stderr
+
+
+def test_a_robot_that_takes_another_message_type_is_not_armed(start, join, stand_in, tmp_path):
+    roster = write_roster(tmp_path / 'roster.yaml', ['dog_0', 'sheep_0'])
+    words = 'scenario:=robots', 'backend:=hardware', f'robots:={roster}', 'view:=false'
+    launch = start('launch', *words, 'set:=sheep.count=1', f'record:={tmp_path / "bag"}')
+    stand_in(
+        load_roster(write_roster(tmp_path / 'real.yaml', ['dog_0'], message='twist')), launch.domain
+    )
+    client = join(launch.domain)
+    statuses = client.collect(FleetStatus, '/robots/status', latched(1))
+    client.until(lambda: client.node.count_subscribers('/robot_2/cmd_vel'), 'the recorder')
+    client.until(lambda: statuses and 'set message: twist' in statuses[-1].robots[1].fault)
+    refusal = client.call(Trigger, '/robots/arm')
+    assert not refusal.success
+    assert 'dog_0: it takes twist on /robot_1/cmd_vel, not twist_stamped' in refusal.message
+    assert 'sheep_0: nothing takes twist_stamped on /robot_2/cmd_vel' in refusal.message
+
+
+def test_a_flock_among_robots_gets_percepts_and_follows_changes_and_the_stop_waits_for_nothing(
+    start, join, stand_in, tmp_path
+):
+    roster = write_roster(tmp_path / 'two.yaml', ['dog_0', 'sheep_0'])
+    words = 'scenario:=mixed', 'backend:=hardware', f'robots:={roster}', 'view:=false'
+    changes = 'sheep.count=120 sheep.start=[[-1300,-1000],[-200,1000]] goal.velocity=[1,0]'
+    launch = start('launch', *words, f'set:=steps=2000 {changes}')
+    stand_in(load_roster(roster), launch.domain, {'dog_0': 1e9, 'sheep_0': 1e9})
+    tracker = Tracker(client := join(launch.domain))
+    states = client.collect(HerdState, '/herd/state')
+    client.until(lambda: client.call(Trigger, '/robots/arm').success)
+    client.until(lambda: len(states) > 12)
+    first, last, unit = states[0], states[-1], load_scenario('mixed').units.length
+    assert sum(a != b for a, b in zip(first.x, last.x, strict=True)) > 110
+    assert math.dist(tracker.poses[1][:2], STARTS['sheep_0'][:2]) > 0
+    assert last.goal.x - first.goal.x == pytest.approx(last.step * unit)
+
+    reply = client.call(Change, '/herd/change', assignments=['goal.position=[0,60]'])
+    client.until(lambda: states[-1].step > reply.step)
+    assert states[-1].goal.y == pytest.approx(60 * unit)
+
+    # A copy of the checkout that has never been set up, and whose lock somebody holds.
+    checkout, root = tmp_path / 'checkout', Path(__file__).resolve().parents[3]
+    (checkout / '.sheepdog').mkdir(parents=True)
+    for name in ('src', 'requirements'):
+        (checkout / name).symlink_to(root / name)
+    shutil.copytree(root / 'tools/bootstrap', checkout / 'tools/bootstrap')
+    command = [sys.executable, shutil.copy(root / 'sheepdog', checkout), 'robots', 'stop']
+    commands = client.collect(TwistStamped, '/robot_1/cmd_vel', 100)
+    with (checkout / '.sheepdog/lock').open('w') as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        done = subprocess.run(
+            [*command, f'--domain={launch.domain}'], capture_output=True, timeout=60, check=True
+        )
+    assert (done.stdout[:7], done.stderr) == (b'stopped', b'')
+    client.until(lambda: commands and commands[-1].twist == TwistStamped().twist)
+    assert 'latched' in client.call(Trigger, '/robots/arm').message

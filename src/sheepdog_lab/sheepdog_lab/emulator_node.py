@@ -1,8 +1,8 @@
 """Emulated 3pis by the wall clock, each coordinator on a pseudo-terminal at its roster's port.
 
 If the roster has motion capture, this publishes the poses. Either way /emulator/truth has the true
-state, which the bridge never reads. The std_srvs/SetBool services /emulator/radio, /emulator/port
-and /emulator/NAME/power switch things off and on.
+state, which the bridge never reads. The std_srvs/SetBool services /emulator/radio, /emulator/port,
+/emulator/NAME/power and /emulator/NAME/markers switch things off and on.
 """
 
 import argparse
@@ -13,11 +13,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 from geometry_msgs.msg import PoseStamped
 from rclpy.node import Node
 from std_srvs.srv import SetBool
-from transforms3d.euler import euler2quat
 
 from hw_bridge.emulation.terminal import Terminal
 from hw_bridge.ros.tracking import LATEST_POSE
@@ -25,35 +23,37 @@ from hw_bridge.roster import Roster, load_roster
 from sheepdog_core import topics
 from sheepdog_core.ros.conversions import fill_state, stamp_of
 from sheepdog_core.ros.process import NodeProcess, run_process
-from sheepdog_core.ros.qos import LOGGED
+from sheepdog_core.ros.qos import LOGGED, STEPPED
 from sheepdog_core.scenario import Scenario, load_scenario, scenario_from_json
 from sheepdog_lab.emulated.swarm import MOTION_MS, TICK_MS, Swarm
+from sheepdog_lab.emulated.tracker import POSE_PERIOD, Tracker
 from sheepdog_msgs.msg import HerdState, RunStatus, ScenarioRevision
 
 TRUTH = '/emulator/truth'
-POSE_PERIOD = 1 / 30
-POSE_NOISE = 0.0005, 0.0005, 0.005  # m, m and rad
 
 
 class Emulator:
     def __init__(self, node: Node, roster: Roster, scenario: Scenario) -> None:
         self._scenario, self._swarm = scenario, Swarm(roster, scenario)
-        self._random = np.random.default_rng(scenario.seed)
+        self._tracker = Tracker(roster, scenario, self._swarm) if roster.motion_capture else None
         self._run, self._running, self._nearest = 0, False, math.inf
         self._terminals: list[Terminal] = []
         self._truth = node.create_publisher(HerdState, TRUTH, 200)
-        self._poses = [
-            node.create_publisher(PoseStamped, topic, LATEST_POSE)
+        self._poses = {
+            name: node.create_publisher(PoseStamped, topic, LATEST_POSE)
             for name in self._swarm.names
             if (topic := roster.pose_topic(name))
-        ]
+        }
         switches: dict[str, Callable[..., None]] = {'radio': self._air, 'port': self.plug}
         for name in self._swarm.rack.names:
             switches[f'{name}/power'] = partial(self._swarm.rack.switch, name)
+        for name in self._poses:
+            switches[f'{name}/markers'] = partial(self._show_markers, name)
         for name, switch in switches.items():
             node.create_service(SetBool, f'/emulator/{name}', partial(_on_switch, switch))
         node.create_subscription(ScenarioRevision, topics.SCENARIO, self._on_scenario, LOGGED)
         node.create_subscription(RunStatus, topics.STATUS, self._on_status, LOGGED)
+        node.create_subscription(HerdState, topics.STATE, self._on_state, STEPPED)
         node.create_timer(POSE_PERIOD, self._observe)
         self._start, self._epoch = time.monotonic(), time.time_ns()
 
@@ -84,24 +84,38 @@ class Emulator:
         for network in self._swarm.rack.networks.values():
             network.coordinator.reachable = on
 
+    def _show_markers(self, name: str, *, on: bool) -> None:
+        assert self._tracker
+        self._tracker.covered = (
+            self._tracker.covered - {name} if on else {*self._tracker.covered, name}
+        )
+
     def _observe(self) -> None:
         if self._running and len(self._swarm.names) == len(self._swarm.everybody):
             self._nearest = min(self._nearest, self._swarm.herd.goal_distance)
-        for publisher, body in zip(self._poses, self._swarm.herd.bodies, strict=False):
-            x, y, heading = self._random.normal((body.x, body.y, body.heading), POSE_NOISE).tolist()
+        for name, (position, quaternion) in (
+            self._tracker.capture().items() if self._tracker else ()
+        ):
             message = PoseStamped()
             message.header.stamp, message.header.frame_id = self._stamp(), topics.MAP_FRAME
-            message.pose.position.x, message.pose.position.y = x, y
-            turn = message.pose.orientation
-            turn.w, turn.x, turn.y, turn.z = euler2quat(0.0, 0.0, heading).tolist()
-            publisher.publish(message)
+            at, turn = message.pose.position, message.pose.orientation
+            at.x, at.y, at.z = position.tolist()
+            turn.w, turn.x, turn.y, turn.z = quaternion.tolist()
+            self._poses[name].publish(message)
 
     def _on_scenario(self, revision: ScenarioRevision) -> None:
         self._scenario = scenario_from_json(revision.json, plugins=False)
-        self._swarm.herd.goal = self._scenario.goal.position
-        if revision.run != self._run:
+        if revision.run == self._run:
+            self._swarm.configure(self._scenario)
+        else:
             self._run = revision.run
             self._swarm.set_out(self._scenario)
+
+    def _on_state(self, state: HerdState) -> None:
+        """Carry the goal's lamp on, step by step."""
+        (x, y), (vx, vy) = self._swarm.herd.goal, self._scenario.goal.velocity
+        period = self._scenario.units.step * (state.step > 0)
+        self._swarm.herd.goal = x + vx * period, y + vy * period
 
     def _on_status(self, status: RunStatus) -> None:
         self._running = status.phase == RunStatus.RUNNING

@@ -13,6 +13,7 @@ from sheepdog_core.messages import nanoseconds
 from sheepdog_core.outputs import replacing
 from sheepdog_core.ros.feed import ScenarioFeed
 from sheepdog_core.ros.followers import Follower
+from sheepdog_core.ros.heartbeat import HeartbeatMonitor
 from sheepdog_core.ros.process import NodeProcess, run_process
 from sheepdog_core.ros.qos import LOGGED, STEPPED
 from sheepdog_core.scenario import Scenario
@@ -34,6 +35,7 @@ class Monitor:
         node.create_subscription(HerdState, topics.STATE, on_state, STEPPED)
         node.create_subscription(RunStatus, topics.STATUS, self._on_status, LOGGED)
         self._log = node.create_subscription(Event, topics.EVENTS, self._on_event, LOGGED)
+        HeartbeatMonitor(node)
         self._follower = Follower(node)
 
     def close(self) -> None:

@@ -10,8 +10,10 @@ from hw_bridge import protocol, xbee
 from hw_bridge.bridge import RefusedError, State
 from hw_bridge.casting import roster_for
 from hw_bridge.motors import Velocity
-from hw_bridge.odometry import Pose
-from hw_bridge.roster import MotionCapture, Radio, load_roster
+from hw_bridge.roster import Emulation, MotionCapture, Radio, load_roster
+from occlusion_sim.placement import place_herd
+from sheepdog_core.errors import RunError
+from sheepdog_core.herd import DOG
 from sheepdog_core.scenario import load_scenario
 from sheepdog_lab.emulated.rehearsal import Rehearsal
 
@@ -48,26 +50,37 @@ class Lab(Rehearsal):
         self.swarm.rack.networks[PORT].coordinator.reachable = not on
 
 
-MISHAPS = {
+FAULTS = {
     'emergency stop': lambda lab: lab.bridge.stop(lab.now),
     'emergency stop into silence': lambda lab: (lab.silence(), lab.bridge.stop(lab.now)),
     'bridge killed': lambda lab: setattr(lab, 'bridge_is_alive', False),
     'port vanishes': lambda lab: lab.swarm.rack.unplugged.add(PORT),
     'radio silence': Lab.silence,
     'agents die': lambda lab: lab.dead_agents.update(lab.swarm.names),
-    'motion capture stops': lambda lab: lab.untracked.update(lab.swarm.names),
+    'motion capture stops': lambda lab: lab.tracker.silent.update(lab.swarm.names),
     'commands are NaN': lambda lab: setattr(lab, 'wish', Velocity(math.nan, 0.0)),
 }
 
 
-@pytest.mark.parametrize('mishap', MISHAPS)
+@pytest.mark.parametrize('fault', FAULTS)
 @pytest.mark.parametrize('phase', range(5))
-def test_the_wheels_stand_still_within_half_a_second(mishap, phase):
+def test_the_wheels_stand_still_within_half_a_second(fault, phase):
     lab = Lab(seed=phase).under_way(1.0 + 0.045 * phase)
-    MISHAPS[mishap](lab)
+    FAULTS[fault](lab)
     lab.run(0.499)
     assert not lab.moving()
     assert lab.stays_still(3.0)
+
+
+@pytest.mark.parametrize('halt', ['stop', 'disarm'])
+def test_a_stop_is_sent_and_does_not_wait_for_the_last_command_to_expire(halt):
+    lab = Lab(emulation=Emulation(packet_loss=0)).under_way()
+    step = lab.step
+    lab.run(0.2, until=lambda: lab.step > step)  # these commands last another 0.38 s
+    lab.run(0.1)
+    getattr(lab.bridge, halt)(lab.now)
+    lab.run(0.1)
+    assert not lab.swarm.rack.terminals['motors'].any()
 
 
 def test_nothing_moves_until_armed_and_arming_needs_zeroed_headings():
@@ -141,7 +154,7 @@ def test_a_dead_robot_is_named_and_does_not_delay_the_others():
     assert lab.log[1:] == [
         'sheep_1 is out: not heard by radio: switch it on, and check its address'
     ]
-    assert [lab.bridge.robots[name].false_stops for name in living] == [0, 0, 0]
+    assert [lab.bridge.robots[name].false_stops(lab.now) for name in living] == [0, 0, 0]
     assert [lab.bridge.fleet.links[name].delivery for name in living] == [1, 1, 1]
 
 
@@ -166,25 +179,24 @@ def test_a_low_battery_stops_that_robot_but_a_brief_sag_does_not():
     assert lab.stays_still(1.0, 'sheep_0')
 
 
-def test_the_fence_stops_a_robot_and_it_can_be_jogged_and_sent_home():
-    lab = Lab()
-    start = lab.swarm.herd.positions.copy()
+def test_the_fence_holds_a_robot_and_it_can_be_jogged_out_and_sent_home():
+    start = Lab().swarm.herd.positions.copy()
     east = start[:, 0].max() + 0.2
     lab = Lab(motion_capture=MotionCapture(fence=((-9, -9), (east, 9))))
     lab.wish = Velocity(0.2, 0.0)
     lab.start()
-    assert lab.run(10.0, until=lambda: 'outside the fence' in lab.log[-1])
-    outside = lab.log[-1].split()[0]
+    assert lab.run(10.0, until=lambda: 'fence' in lab.bridge.robots['dog_0'].waits_for)
     lab.run(0.5)
-    assert lab.stays_still(0.5, outside)
-    assert lab.swarm.herd.positions[:, 0].max() < east + 0.1
+    assert lab.stays_still(0.5, 'dog_0')
+    assert lab.swarm.herd.positions[:, 0].max() < east - SCENARIO.radius
 
     lab.bridge.disarm(lab.now)
     lab.run(0.5)
-    lab.bridge.jog(outside, Velocity(0.0, 1.0), 1.0, lab.now)
+    before = lab.swarm.herd.positions.copy()
+    lab.bridge.jog('dog_0', Velocity(0.2, 0.0), 1.0, lab.now)
     lab.run(1.5)
-    turned = dict(zip(lab.swarm.names, lab.swarm.herd.bodies['heading'] > 0.6, strict=True))
-    assert [name for name in turned if turned[name]] == [outside]
+    assert (lab.swarm.herd.positions != before).any(axis=1).tolist() == [False, False, False, True]
+    assert 'outside the fence' in lab.bridge.unfit(lab.now)
 
     lab.bridge.return_to_start(lab.now)
     assert lab.run(40.0, until=lambda: lab.bridge.state is State.DISARMED)
@@ -194,11 +206,79 @@ def test_the_fence_stops_a_robot_and_it_can_be_jogged_and_sent_home():
 
 
 def test_the_scenarios_arena_is_a_fence_too():
+    lab = Lab()
+    lab.swarm.herd.positions[-1] = 1.51, 0.0
+    with pytest.raises(RunError, match='dog_0: it is outside the fence: jog or carry it back'):
+        lab.start()
+
+
+def test_a_3pi_whose_markers_are_covered_stops_and_the_rest_go_on():
+    lab = Lab()
+    lab.wish = Velocity(0.15, 0.3)
+    lab.under_way()
+    start = lab.swarm.herd.positions[-1].copy()
+    lab.tracker.covered.add('dog_0')
+    lab.run(3.0)
+    assert math.dist(start, lab.swarm.herd.positions[-1]) < 0.15
+    assert [line[:38] for line in lab.log[1:]] == ['dog_0 is out: its pose does not follow']
+
+
+@pytest.mark.parametrize('seed', range(2))
+def test_no_robot_is_out_of_a_healthy_run_that_loses_poses(seed):
+    scenario = load_scenario('robots', {'seed': seed})
+    roster = roster_for(scenario)
+    lossy = dataclasses.replace(roster.emulation, pose_loss=0.05)
+    lab = Rehearsal(dataclasses.replace(roster, emulation=lossy), scenario)
+    lab.start()
+    lab.run(25.0)
+    assert (lab.log[1:], lab.swarm.herd.goal_distance < 0.8) == ([], True)
+
+
+def test_a_radio_that_is_set_wrongly_is_not_armed_and_doctors_warnings_are_given():
+    lab = Lab()
+    lab.swarm.rack.networks[PORT].settings[b'NJ'] = b'\x10'
+    with pytest.raises(RunError, match='radio: /dev/ttyUSB0: NJ is 10'):
+        lab.start()
+    assert 'warning: dog_0: it is not calibrated' in lab.bridge.warnings()
+
+
+def test_robots_that_arm_by_themselves_go_on_after_a_long_silence_but_not_after_a_stop():
     lab = Lab().under_way()
-    lab.untracked.add('dog_0')
-    lab.bridge.robots['dog_0'].note_pose(Pose(1.51 + 0j, 0.0), lab.now)
-    lab.run(0.01)
-    assert lab.log[1:] == ['dog_0 is out: it is outside the fence: jog or carry it back']
+    bridge = lab.bridge
+
+    def arms_again():
+        return lab.run(12.0, lambda: bridge.arm_when_ready(lab.now) and bridge.state is State.ARMED)
+
+    lab.silence()
+    lab.run(3.0)
+    lab.silence(on=False)
+    assert arms_again()
+    bridge.stop(lab.now)
+    bridge.clear(lab.now)
+    assert not arms_again()
+    kinds = [kind for kind, _ in bridge.events]
+    assert kinds == [*['robot_out'] * 5, 'pause', 'resume', *['robot_back'] * 5, 'emergency_stop']
+
+
+def test_a_change_reaches_the_motors_and_the_percepts():
+    lab = Lab(motion_capture=None)
+    lab.wish = Velocity(0.0, 2.0)
+    lab.under_way(2.0)
+    steps = lab.swarm.rack.terminals['motors'][3].copy()
+    lab.bridge.configure(load_scenario('robots', {'wheels.track': 0.164, 'perception.range': 30}))
+    lab.run(0.6)
+    assert lab.swarm.rack.terminals['motors'][3] == pytest.approx(2 * steps, abs=1)
+    assert len(lab.bridge.senses.percepts(DOG, 0, lab.now, None).neighbours) == 0
+
+
+@pytest.mark.parametrize(('changes', 'first'), [({}, 0), ({'motion_capture': None}, 3)])
+def test_odometry_starts_where_a_simulation_starts(changes, first):
+    scenario = load_scenario('robots', {'dog.count': 3})
+    lab = Rehearsal(dataclasses.replace(roster_for(scenario), **changes), scenario)
+    lab.start()
+    starts = [odometry.at(lab.now).position for odometry in lab.bridge.senses.odometry.values()]
+    simulated = place_herd(scenario).positions @ (1, 1j)
+    assert starts[first:-1] == pytest.approx(simulated[first:], abs=0.005)
 
 
 def test_without_motion_capture_arming_warns_and_there_is_no_way_home():

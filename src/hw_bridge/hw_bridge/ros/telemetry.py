@@ -10,11 +10,13 @@ from std_msgs.msg import Float64, Header, String
 
 from hw_bridge import topics
 from hw_bridge.bridge import Bridge, State
-from hw_bridge.checkup import POOR_DELIVERY
+from hw_bridge.drivers.driver import DriverStatus
+from hw_bridge.drivers.three_pi import POOR_DELIVERY
+from hw_bridge.link import LOST_AFTER
 from hw_bridge.protocol import VERSION, Report
-from hw_bridge.robot import Robot
 from hw_bridge.ros.trials import Clock
 from hw_bridge.roster import GOAL, roster_data
+from hw_bridge.safety.robot import Robot
 from sheepdog_core.ros.conversions import stamp_of
 from sheepdog_core.ros.qos import latched
 from sheepdog_core.topics import PROVENANCE, body_frame
@@ -74,28 +76,33 @@ class Telemetry:
 
     def _fleet_status(self) -> FleetStatus:
         bridge, now = self._bridge, self._clock.now()
-        real = [robot for robot in bridge.robots.values() if robot.is_real]
+        waiting = (f'{r.name} {r.waits_for}' for r in bridge.agents if r.waits_for)
         return FleetStatus(
             header=Header(stamp=stamp_of(self._clock.stamp(now))),
             state=bridge.state.value,
-            reason=bridge.reason,
+            reason='; '.join([bridge.reason, *waiting]),
             fence=bridge.roster.motion_capture is not None,
-            robots=[self._robot_status(r, now) for r in real if r.link or r.name != GOAL],
+            robots=[
+                self._robot_status(robot, robot.driver.status(now), now)
+                for robot in bridge.robots.values()
+                if robot.driver
+            ],
         )
 
-    def _robot_status(self, robot: Robot, now: float) -> RobotStatus:
-        link, bridge = robot.link, self._bridge
-        report = link.report if link and robot.name != GOAL else None
+    def _robot_status(self, robot: Robot, status: DriverStatus, now: float) -> RobotStatus:
+        bridge = self._bridge
         moving = bridge.state in (State.ARMED, State.RETURNING)
+        # For a robot without a radio, the message's field tells whether it is tracked.
+        seen = robot.monitor is not None and now - robot.monitor.time < LOST_AFTER
         return RobotStatus(
             name=robot.name,
-            linked=not link.problem(now) if link else robot.is_tracked(now),
-            delivery=link.delivery if link else math.nan,
-            battery=report.battery if report else math.nan,
+            linked=status.linked and (seen or robot.name in bridge.three_pis),
+            delivery=status.delivery,
+            battery=status.battery,
             armed=bridge.may_move(robot),
-            heading_zeroed=not robot.heading_problem(),
+            heading_zeroed=status.heading_zeroed,
             fault=robot.fault if moving else bridge.problem(robot, now),
-            false_stops=robot.false_stops,
+            false_stops=robot.false_stops(now),
         )
 
     def _publish_diagnostics(self) -> None:

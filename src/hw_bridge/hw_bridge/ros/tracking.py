@@ -1,63 +1,51 @@
-"""Motion capture in, and velocities out to robots that run ROS themselves."""
+"""Motion capture as a source of poses: a PoseStamped topic for each body."""
 
-import math
 from collections.abc import Callable
+from functools import partial
 
-from geometry_msgs.msg import PoseStamped, Twist, TwistStamped
+from geometry_msgs.msg import PoseStamped
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
-from transforms3d.euler import quat2euler
 
-from hw_bridge.motors import AT_REST, Velocity
-from hw_bridge.odometry import Pose
-from hw_bridge.roster import Entry
+from hw_bridge.roster import Roster
+from hw_bridge.safety.fence import Fence
+from hw_bridge.tracking.motion_capture import MotionCaptureFrame
+from hw_bridge.tracking.source import Measurement
+from sheepdog_core.messages import nanoseconds
 
 # Best effort matches reliable and best-effort publishers alike.
 LATEST_POSE = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
-REPEAT_PERIOD = 0.05
-REPEAT_STOP_FOR = 1.0  # seconds; then the topic is left free, for a joystick say
 
 
-def subscribe_to_pose(node: Node, topic: str, on_pose: Callable[[Pose], object]) -> None:
-    """Pass on each pose that is usable and new."""
-    last_stamp = None
+class PoseTopics:
+    """`clock` gives the time in seconds that the measurements carry."""
 
-    def on_message(message: PoseStamped) -> None:
-        nonlocal last_stamp
-        stamp, at, turn = message.header.stamp, message.pose.position, message.pose.orientation
-        quaternion = turn.w, turn.x, turn.y, turn.z
-        # A tracker that has lost a body may send NaN, zeros, or its last frame again.
-        repeated = stamp == last_stamp and bool(stamp.sec or stamp.nanosec)
-        if not repeated and math.isfinite(at.x + at.y) and 0.5 < math.hypot(*quaternion) < 2:
-            last_stamp = stamp
-            on_pose(Pose(complex(at.x, at.y), quat2euler(quaternion)[2]))
+    def __init__(
+        self, node: Node, roster: Roster, fence: Fence, clock: Callable[[], float]
+    ) -> None:
+        self._roster, self._clock, self._wall_clock = roster, clock, node.get_clock()
+        self._frame = MotionCaptureFrame(roster, fence.beyond)
+        self._stamps: dict[str, int] = {}
+        self._waiting: list[Measurement] = []
+        for name in roster.robots:
+            on_pose = partial(self._on_pose, name)
+            node.create_subscription(PoseStamped, roster.pose_topic(name), on_pose, LATEST_POSE)
 
-    node.create_subscription(PoseStamped, topic, on_message, LATEST_POSE)
+    def take(self, now: float) -> list[Measurement]:
+        taken, self._waiting = self._waiting, []
+        return taken
 
+    def advice(self, name: str) -> str:
+        topic = self._roster.pose_topic(name)
+        return f"no pose on {topic}: check the markers, the topic, and ROS's domain and network"
 
-class VelocityPublisher:
-    """The `cmd_vel` of one ROS robot."""
-
-    def __init__(self, node: Node, entry: Entry) -> None:
-        self._clock = node.get_clock()
-        self._stamped = entry.message == 'twist_stamped'
-        self.publisher = node.create_publisher(
-            TwistStamped if self._stamped else Twist, entry.cmd_vel, 1
-        )
-        self._velocity = AT_REST
-        self._sent_at = self._moved_at = -math.inf
-
-    def keep(self, velocity: Velocity, now: float) -> None:
-        """Send a velocity if it is new, or if it is time to repeat it."""
-        if velocity != AT_REST:
-            self._moved_at = now
-        repeat = now - self._sent_at >= REPEAT_PERIOD and now - self._moved_at < REPEAT_STOP_FOR
-        if repeat or velocity != self._velocity:
-            self._velocity, self._sent_at = velocity, now
-            self.send(velocity)
-
-    def send(self, velocity: Velocity) -> None:
-        message = TwistStamped()
-        message.header.stamp, message.header.frame_id = self._clock.now().to_msg(), 'base_link'
-        message.twist.linear.x, message.twist.angular.z = map(float, velocity)
-        self.publisher.publish(message if self._stamped else message.twist)
+    def _on_pose(self, name: str, message: PoseStamped) -> None:
+        stamp = nanoseconds(message.header.stamp)
+        if stamp and stamp == self._stamps.get(name):
+            return  # a tracker that has lost a body may send its last frame again
+        self._stamps[name] = stamp
+        age = (self._wall_clock.now().nanoseconds - stamp) / 1e9
+        at, turn = message.pose.position, message.pose.orientation
+        position, quaternion = (at.x, at.y, at.z), (turn.w, turn.x, turn.y, turn.z)
+        if measurement := self._frame.measurement(name, position, quaternion, age, self._clock()):
+            self._waiting.append(measurement)

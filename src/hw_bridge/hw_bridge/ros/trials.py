@@ -5,11 +5,12 @@ from functools import partial
 
 import numpy as np
 from geometry_msgs.msg import TwistStamped
+from std_msgs.msg import Header
 
 from hw_bridge.bridge import Bridge, RefusedError, State
 from hw_bridge.motors import Velocity
 from hw_bridge.survey import MakePhysics, Survey
-from sheepdog_core import topics
+from sheepdog_core import events, topics
 from sheepdog_core.errors import RunError
 from sheepdog_core.herd import DOG, SHEEP
 from sheepdog_core.messages import nanoseconds
@@ -18,7 +19,7 @@ from sheepdog_core.ros.followers import BEFORE_START
 from sheepdog_core.ros.percept_publishers import PerceptPublishers
 from sheepdog_core.ros.qos import STEPPED
 from sheepdog_core.wording import listed
-from sheepdog_msgs.msg import DogStatus, RunStatus
+from sheepdog_msgs.msg import DogStatus, FlockCommands, RunStatus
 from sheepdog_msgs.srv import Reset
 
 PATIENCE = 45.0  # seconds to wait for nodes at the start and the end of a trial
@@ -46,14 +47,15 @@ class Trials:
         self._director, self._bridge, self._clock = director, bridge, clock
         self._make_survey = partial(Survey, bridge, make_physics)
         node, scenario = director.node, director.scenario
-        self._percepts = {
-            kind: PerceptPublishers(node, kind, scenario.species(kind).count)
-            for kind in (SHEEP, DOG)
-            if bridge.senses
-        }
-        for robot in bridge.agents:
-            topic, on_command = f'/{robot.name}/{topics.COMMAND}', self._on_command
-            node.create_subscription(TwistStamped, topic, partial(on_command, robot.name), STEPPED)
+        director.ignored_keys = bridge.ignored_keys
+        self._percepts = PerceptPublishers(node, scenario) if bridge.senses else None
+        names = scenario.agent_names
+        self._flock = names[scenario.sheep.first_of_flock : scenario.sheep.count]
+        if self._flock:
+            node.create_subscription(FlockCommands, topics.FLOCK_COMMANDS, self._on_flock, STEPPED)
+        for name in sorted({*names} - {*self._flock}):
+            topic, on_command = f'/{name}/{topics.COMMAND}', partial(self._on_command, name)
+            node.create_subscription(TwistStamped, topic, on_command, STEPPED)
         for number, robot in enumerate(bridge.agents[scenario.sheep.count :]):
             topic = f'/{robot.name}/{topics.DOG_STATUS}'
             node.create_subscription(DogStatus, topic, partial(self._on_dog, number), STEPPED)
@@ -67,15 +69,19 @@ class Trials:
     def arm(self, now: float) -> str:
         if self.has_finished:
             raise RefusedError('this trial has finished; run sheepdog robots next')
-        return self._bridge.arm(now)
+        warnings = self._bridge.warnings()
+        return self._bridge.arm(now) + warnings
 
     def poll(self, now: float) -> None:
         bridge, director = self._bridge, self._director
-        bridge.scenario = director.scenario
+        self._publish_events()
         due = bridge.step_is_due(now)
+        if bridge.scenario is not director.scenario and (due or director.next_step == 0):
+            bridge.configure(director.scenario)
         if self.has_finished:
             return
         if bridge.state is not State.ARMED:
+            self._interrupted = True
             begun = director.next_step > 1
             self._enter(RunStatus.PAUSED if begun else RunStatus.STARTING, bridge.reason)
         elif director.next_step == 0:
@@ -104,7 +110,14 @@ class Trials:
         self._survey = self._make_survey()
         self._dogs = [DogStatus(substitute=-1) for _ in range(self._director.scenario.dog.count)]
         self._unheard = {robot.name for robot in self._bridge.agents}
+        self._interrupted = False
         self._deadline = self._stepped_at = self._running_seconds = 0.0
+
+    def _publish_events(self) -> None:
+        """Record what disturbs a trial that is under way."""
+        happened, self._bridge.events = self._bridge.events, []
+        for kind, detail in () if self.has_finished else happened:
+            self._director.event(kind, detail)
 
     def _late_nodes(self) -> list[str]:
         return [*sorted(self._unheard), *self._director.followers.behind(BEFORE_START)]
@@ -118,14 +131,15 @@ class Trials:
 
     def _publish_step(self, now: float) -> None:
         director, senses = self._director, self._bridge.senses
-        herd = self._survey.next_step(now)
+        herd = self._survey.next_step(now, resumed=self._interrupted)
+        self._interrupted = False
         state = director.publish_state(
             herd, self._clock.stamp(now), self._dogs, estimated=self._survey.is_estimate
         )
-        if senses:
+        if senses and self._percepts:
             radio = np.array([dog.radio for dog in self._dogs])
-            for kind, publishers in self._percepts.items():
-                publishers.publish(senses.percepts(kind, herd.step, now, radio), state)
+            sensed = [senses.percepts(kind, herd.step, now, radio) for kind in (SHEEP, DOG)]
+            self._percepts.publish(sensed, state)
         if herd.step > 0:
             period = now - self._stepped_at if self._stepped_at else director.scenario.units.step
             self._running_seconds += period
@@ -133,18 +147,28 @@ class Trials:
             director.status.steps_per_second = herd.step / self._running_seconds
 
     def _finish(self, now: float) -> None:
-        stops = sum(robot.false_stops for robot in self._bridge.agents)
+        stops = sum(robot.false_stops(now) for robot in self._bridge.agents)
         out = ''.join(f'; {r.name} was out' for r in self._bridge.robots.values() if r.fault)
+        self._publish_events()
         self._bridge.disarm(now, f'the trial has finished, with {stops} false stops{out}')
+        self._bridge.events.clear()
         self._deadline = now + PATIENCE
         self._enter(RunStatus.FINISHED)
 
     def _on_command(self, name: str, message: TwistStamped) -> None:
-        now, twist = self._clock.now(), message.twist
-        age = (self._clock.stamp(now) - nanoseconds(message.header.stamp)) / 1e9
-        if self._director.next_step and nanoseconds(message.header.stamp) == self._director.stamp:
-            self._unheard.discard(name)
-        self._bridge.command(name, Velocity(twist.linear.x, twist.angular.z), age, now)
+        twist = message.twist
+        self._obey(message.header, {name: Velocity(twist.linear.x, twist.angular.z)})
+
+    def _on_flock(self, message: FlockCommands) -> None:
+        velocities = map(Velocity, message.forward, message.turn_rate)
+        self._obey(message.header, dict(zip(self._flock, velocities, strict=False)))
+
+    def _obey(self, header: Header, velocities: dict[str, Velocity]) -> None:
+        now, stamp = self._clock.now(), nanoseconds(header.stamp)
+        if self._director.next_step and stamp == self._director.stamp:
+            self._unheard -= velocities.keys()
+        for name, velocity in velocities.items():
+            self._bridge.command(name, velocity, (self._clock.stamp(now) - stamp) / 1e9, now)
 
     def _on_dog(self, number: int, message: DogStatus) -> None:
         if self._director.next_step:
@@ -155,10 +179,12 @@ class Trials:
 
         def reset() -> None:
             if director.next_step and not self.has_finished:
+                director.event(events.ENDED_EARLY)
                 self._finish(now)
             director.start_next_run(request.seed if request.seed >= 0 else None)
-            self._bridge.scenario = director.scenario
+            self._bridge.configure(director.scenario)
             self._bridge.next_trial(now)
+            self._bridge.events.clear()
             self._prepare()
             director.announce(RunStatus.STARTING, self._bridge.reason)
 

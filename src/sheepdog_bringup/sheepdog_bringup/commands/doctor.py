@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from hw_bridge.budget import checked_budget
 from hw_bridge.casting import check_casting, senses_by_light
 from hw_bridge.checkup import Finding, check_radios, describe_budget
-from hw_bridge.fence import Fence
 from hw_bridge.roster import Roster
+from hw_bridge.safety.fence import Fence
 from sheepdog_bringup.domains import claimed_network
 from sheepdog_bringup.robot_options import add_robot_options, lab_of
 from sheepdog_bringup.ros_setup import require_ros
@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         '--move',
         action='store_true',
-        help='turn each ROS robot on the spot, to check that it stops when commands cease',
+        help='turn each ROS robot, and drive it 0.1 m forward and back, to check its pose and stop',
     )
     parser.add_argument('--domain', type=int, metavar='N', help="the motion capture's ROS domain")
     parser.add_argument(

@@ -5,10 +5,11 @@ import sys
 from typing import TYPE_CHECKING
 
 from hw_bridge import topics
+from hw_bridge.stop_socket import stop_robots
 from sheepdog_bringup.domains import running_networks
 from sheepdog_bringup.network import Network
 from sheepdog_bringup.ros_setup import require_ros
-from sheepdog_core.errors import InputError, RunError
+from sheepdog_core.errors import InputError
 
 if TYPE_CHECKING:
     from hw_bridge.ros.client import Client
@@ -24,7 +25,7 @@ _ACTIONS = {
     'return': 'drive back to where the trial began; needs motion capture',
     'next': 'end this trial and prepare the next, in a new bag',
 }
-_SERVICES = {'arm': topics.ARM, 'disarm': topics.DISARM, 'stop': topics.STOP, 'clear': topics.CLEAR}
+_SERVICES = {'arm': topics.ARM, 'disarm': topics.DISARM, 'clear': topics.CLEAR}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -52,25 +53,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if not 0 <= (getattr(arguments, 'seed', None) or 0) <= 2**53:
         raise InputError(f'--seed: must be from 0 to {2**53}')
-    networks = _launches(getattr(arguments, 'domain', None), stopping=arguments.action == 'stop')
+    domain = getattr(arguments, 'domain', None)
+    if arguments.action == 'stop':
+        return stop_robots(domain)
+    network = _launch(domain)
     require_ros()
     from hw_bridge.ros.client import connected
 
-    failures = []
-    for network in networks:
-        network.join()
-        try:
-            with connected() as client:
-                sys.stdout.write(_perform(client, arguments) + '\n')
-        except RunError as error:
-            failures.append(str(error))
-    if failures:
-        raise RunError('\n'.join(failures))
+    network.join()
+    with connected() as client:
+        sys.stdout.write(_perform(client, arguments) + '\n')
     return 0
 
 
-def _launches(domain: int | None, *, stopping: bool) -> list[Network]:
-    """Return the one launch that is meant. An emergency stop means all, real robots first."""
+def _launch(domain: int | None) -> Network:
     running = [
         network
         for backend in ('(hardware)', '(emulated)')
@@ -83,10 +79,10 @@ def _launches(domain: int | None, *, stopping: bool) -> list[Network]:
             f'no robots are launched{where}; try '
             "'sheepdog launch scenario:=robots backend:=emulated hold:=true'"
         )
-    if len(running) > 1 and not stopping:
+    if len(running) > 1:
         listed = ', '.join(f'{network.domain} for {network.holder}' for network in running)
         raise InputError(f'several launches have robots; choose one with --domain: {listed}')
-    return running
+    return running[0]
 
 
 def _perform(client: 'Client', arguments: argparse.Namespace) -> str:

@@ -20,9 +20,9 @@ def agent_processes(launch: Launch) -> list[Process]:
             'use processes:=shared'
         )
     if total > MAX_AGENT_NODES:
-        mend = 'sheep.own_nodes' if arguments.backend == 'sim' else 'sheep.count'
         raise InputError(
-            f'a launch takes at most {MAX_AGENT_NODES} agent nodes, not {total}; lower {mend}'
+            f'a launch takes at most {MAX_AGENT_NODES} agent nodes, not {total}; '
+            'lower sheep.own_nodes'
         )
     processes = []
     for kind, count in counts.items():
@@ -31,7 +31,8 @@ def agent_processes(launch: Launch) -> list[Process]:
     if counts[SHEEP] < scenario.sheep.count:
         remote = arguments.only == 'agents'
         options = ('--follow-world',) * remote
-        processes.append(Process(topics.FLOCK, 'sheep_agent', 'flock_node', options, leads=remote))
+        flock = Process(topics.FLOCK, 'sheep_agent', 'flock_node', options, leads=remote)
+        processes.append(flock._replace(expendable=arguments.backend != 'sim'))
     return processes
 
 
@@ -50,12 +51,8 @@ def step_topics(launch: Launch) -> list[str]:
 
 
 def _own_nodes(launch: Launch) -> dict[int, int]:
-    """Count the agents of each kind that have a node of their own, as every robot does."""
-    sheep, simulated = launch.scenario.sheep, launch.arguments.backend == 'sim'
-    return {
-        SHEEP: sheep.first_of_flock if simulated else sheep.count,
-        DOG: launch.scenario.dog.count,
-    }
+    """Count the agents of each kind that have a node of their own."""
+    return {SHEEP: launch.scenario.sheep.first_of_flock, DOG: launch.scenario.dog.count}
 
 
 def _host(launch: Launch, kind: int, first: int, count: int) -> Process:

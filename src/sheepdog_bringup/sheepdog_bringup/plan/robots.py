@@ -5,6 +5,7 @@ import dataclasses
 from hw_bridge.budget import checked_budget
 from hw_bridge.casting import check_casting, roster_for, senses_by_light, simulated_agents
 from hw_bridge.coordinator import Coordinator
+from hw_bridge.ignored_keys import set_but_ignored
 from hw_bridge.roster import Radio, Roster, load_roster, roster_text
 from sheepdog_bringup.plan.parts import Launch, Process
 from sheepdog_bringup.plan.simulation import PERCEPTION
@@ -25,6 +26,8 @@ def robot_processes(launch: Launch) -> list[Process]:
     check_casting(roster, scenario)
     by_light = senses_by_light(roster, scenario)
     checked_budget(roster, scenario.units.step, flashing=by_light)
+    for key, reason in set_but_ignored(roster, scenario, emulated=emulated).items():
+        say(f'{key}: has no effect, since {reason}')
     if emulated:
         roster = _for_emulation(roster, launch)
     else:

@@ -14,6 +14,7 @@ from sheepdog_core.herd import DOG, agent_name
 from sheepdog_core.messages import percepts_from_message
 from sheepdog_core.percepts import sees_goal
 from sheepdog_core.ros.feed import ScenarioFeed
+from sheepdog_core.ros.heartbeat import HeartbeatMonitor
 from sheepdog_core.ros.per_run import PerRun
 from sheepdog_core.ros.process import NodeProcess, run_process
 from sheepdog_core.ros.qos import LOGGED, STEPPED
@@ -63,6 +64,7 @@ def follow_world(process: NodeProcess, node: Node) -> Callable[[], None]:
         if status.phase == RunStatus.CLOSED:
             process.stop()
 
+    HeartbeatMonitor(node)
     subscription = node.create_subscription(RunStatus, topics.STATUS, on_status, LOGGED)
 
     def poll() -> None:

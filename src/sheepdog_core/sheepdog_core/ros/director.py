@@ -16,12 +16,14 @@ from sheepdog_core.ros.audience import Audience
 from sheepdog_core.ros.conversions import fill_state, stamp_of
 from sheepdog_core.ros.display import Display
 from sheepdog_core.ros.followers import Followers
+from sheepdog_core.ros.heartbeat import Heartbeat
 from sheepdog_core.ros.parameters import ScenarioParameters
 from sheepdog_core.ros.process import NodeProcess
 from sheepdog_core.ros.qos import LOGGED, STEPPED
 from sheepdog_core.scenario import Scenario, changed_scenario, load_scenario, parse_overrides
 from sheepdog_core.scenario.layers import flatten
 from sheepdog_core.scenario.reference import value_at
+from sheepdog_core.wording import say
 from sheepdog_msgs.msg import DogStatus, Event, HerdState, RunStatus, ScenarioRevision
 from sheepdog_msgs.srv import Change, MoveGoal
 
@@ -37,10 +39,10 @@ def director_parser(description: str | None) -> argparse.ArgumentParser:
     return parser
 
 
-def answer(response: Any, action: Callable[[], object]) -> Any:
-    """Fill a response's `success` and `message` from how an action goes."""
+def answer(response: Any, action: Callable[[], str | None]) -> Any:
+    """Fill a response's `success` and `message` from an action, which may return a warning."""
     try:
-        action()
+        response.message = action() or ''
     except InputError as error:
         response.message = str(error)
     else:
@@ -60,6 +62,8 @@ class Director:
         self.scenario = load_scenario(process.arguments.scenario)
         self.status = RunStatus(backend=backend, rate=rate)
         self.followers = Followers(node, process.arguments.follower)
+        #: Gives each key that the back end cannot follow, with the reason.
+        self.ignored_keys: Callable[[], dict[str, str]] = dict
         self.next_step = 0
         self.stamp = 0  # of the latest state, in nanoseconds
         self._hold = process.arguments.hold
@@ -74,21 +78,41 @@ class Director:
         node.create_service(MoveGoal, topics.MOVE_GOAL, self._on_move_goal)
         node.create_subscription(PoseStamped, '/goal_pose', self._on_goal_pose, 1)  # from RViz
         owners = {f'{name}.': process.node(name, parameters=True) for name in ('sheep', 'dog')}
-        self._parameters = ScenarioParameters({'': node, **owners}, self.scenario, self.change)
+        self._parameters = ScenarioParameters(
+            {'': node, **owners}, self.scenario, self.checked, self.change
+        )
         self._revise(self.scenario)
         self._statuses.publish(self.status)
+        self._heartbeat = Heartbeat(node)
 
     @property
     def may_close(self) -> bool:
         """Whether a launch whose run has finished should end."""
         return not (self._hold or self._audience.present)
 
-    def change(self, changes: dict[str, Any]) -> None:
-        """Change scenario keys, in its own units. Raises `InputError` and changes none if unfit."""
-        scenario = changed_scenario(self.scenario, changes)
-        self._revise(scenario)
-        resolved = {key: value_at(scenario.document, key) for key, _ in flatten(changes)}
+    def checked(self, changes: dict[str, Any]) -> tuple[dict[str, Any], str]:
+        """Return the changes that can be made, and why the rest cannot. Raises `InputError`."""
+        scenario, ignored = changed_scenario(self.scenario, changes), self.ignored_keys()
+        given = dict(flatten(changes))
+        dropped = {
+            key: f'{key}: was not changed, since {ignored[key]}'
+            for key in given.keys() & ignored.keys()
+            if value_at(scenario.document, key) != value_at(self.scenario.document, key)
+        }
+        warning = '; '.join(sorted(dropped.values()))
+        if dropped and len(dropped) == len(given):
+            raise InputError(warning)
+        return {key: value for key, value in given.items() if key not in dropped}, warning
+
+    def change(self, changes: dict[str, Any]) -> str:
+        """Change scenario keys, in its own units. Return a warning, or an empty string."""
+        changes, warning = self.checked(changes)
+        self._revise(changed_scenario(self.scenario, changes))
+        resolved = {key: value_at(self.scenario.document, key) for key in changes}
         self.event(Event.CHANGE, json.dumps(resolved, ensure_ascii=False))
+        if warning:
+            say(warning)
+        return warning
 
     def start_next_run(self, seed: int | None = None) -> None:
         """Count a new run, whose next state is step 0."""
@@ -129,6 +153,7 @@ class Director:
         """Say that the launch ends, and give that word a moment to arrive."""
         self.announce(RunStatus.FAILED if error else RunStatus.CLOSED, str(error or ''))
         self._statuses.wait_for_all_acked(Duration(seconds=0.5))
+        self._heartbeat.stop()
 
     def _header(self) -> Header:
         return Header(stamp=stamp_of(self.stamp), frame_id=topics.MAP_FRAME)
@@ -142,9 +167,9 @@ class Director:
         self._revisions.publish(message)
         self._parameters.show(scenario)
 
-    def _move_goal(self, point: Any) -> None:
+    def _move_goal(self, point: Any) -> str:
         unit = self.scenario.units.length
-        self.change({'goal.position': [point.x / unit, point.y / unit]})
+        return self.change({'goal.position': [point.x / unit, point.y / unit]})
 
     def _on_change(self, request: Change.Request, response: Change.Response) -> Change.Response:
         response.step = self.next_step

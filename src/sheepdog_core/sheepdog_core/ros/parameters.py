@@ -9,7 +9,7 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from sheepdog_core.errors import InputError
-from sheepdog_core.scenario import Scenario, changed_scenario
+from sheepdog_core.scenario import Scenario
 from sheepdog_core.scenario.reference import allowed_values, live_settings, unit_name, value_at
 from sheepdog_core.settings import Setting
 from sheepdog_core.yaml_reader import parse_yaml
@@ -22,11 +22,15 @@ class ScenarioParameters:
     """
 
     def __init__(
-        self, nodes: dict[str, Node], scenario: Scenario, change: Callable[[dict[str, Any]], object]
+        self,
+        nodes: dict[str, Node],
+        scenario: Scenario,
+        check: Callable[[dict[str, Any]], object],
+        change: Callable[[dict[str, Any]], object],
     ) -> None:
         """`nodes` are by the prefix of their keys: 'sheep.', 'dog.' and ''."""
         self._nodes = nodes
-        self._change = change
+        self._check_changes, self._change = check, change
         self._settings: dict[str, Setting] = {}
         self._busy = False
         self.show(scenario)
@@ -36,7 +40,7 @@ class ScenarioParameters:
 
     def show(self, scenario: Scenario) -> None:
         """Make the parameters agree with the scenario, however that was changed."""
-        self._scenario, self._busy = scenario, True
+        self._busy = True
         self._settings |= live_settings(scenario)
         for key, declared in self._settings.items():
             prefix = max((p for p in self._nodes if key.startswith(p)), key=len)
@@ -59,7 +63,7 @@ class ScenarioParameters:
     def _check(self, prefix: str, parameters: list[Parameter]) -> SetParametersResult:
         try:
             if changes := self._changes(prefix, parameters):
-                changed_scenario(self._scenario, changes)
+                self._check_changes(changes)
         except InputError as error:
             return SetParametersResult(successful=False, reason=str(error))
         return SetParametersResult(successful=True)

@@ -1,30 +1,49 @@
 """Send percepts to agents, for the perception node and for the bridge."""
 
+from collections.abc import Sequence
+
 from rclpy.node import Node
 
 from sheepdog_core import topics
-from sheepdog_core.herd import agent_name
-from sheepdog_core.percepts import Percepts
-from sheepdog_core.ros.conversions import fill_percepts
-from sheepdog_core.ros.qos import STEPPED
-from sheepdog_msgs.msg import HerdState, Percept
+from sheepdog_core.herd import DOG, SHEEP, agent_name
+from sheepdog_core.percepts import Percepts, part_of
+from sheepdog_core.ros.conversions import fill_flock, fill_percepts
+from sheepdog_core.ros.qos import BULKY, STEPPED
+from sheepdog_core.scenario import Scenario
+from sheepdog_msgs.msg import FlockPercepts, HerdState, Percept
 
 
 class PerceptPublishers:
-    """The `percept` topics of the first agents of one kind."""
+    """The `percept` topic of each agent that has a node, and the flock's for the other sheep."""
 
-    def __init__(self, node: Node, kind: int, count: int) -> None:
-        names = [agent_name(kind, number) for number in range(count)]
-        self._publishers = [
-            node.create_publisher(Percept, f'/{name}/{topics.PERCEPT}', STEPPED) for name in names
-        ]
-        self._messages = [Percept() for _ in names]
-        for message, name in zip(self._messages, names, strict=True):
-            message.header.frame_id = topics.body_frame(name)
+    def __init__(self, node: Node, scenario: Scenario) -> None:
+        self._in_flock = first, end = scenario.sheep.first_of_flock, scenario.sheep.count
+        self._flock = first < end and node.create_publisher(
+            FlockPercepts, topics.FLOCK_PERCEPTS, BULKY
+        )
+        self._publishers, self._messages = [], []
+        for kind, count in ((SHEEP, first), (DOG, scenario.dog.count)):
+            names = [agent_name(kind, number) for number in range(count)]
+            topic_names = (f'/{name}/{topics.PERCEPT}' for name in names)
+            self._publishers.append(
+                [node.create_publisher(Percept, t, STEPPED) for t in topic_names]
+            )
+            self._messages.append([Percept() for _ in names])
+            for message, name in zip(self._messages[-1], names, strict=True):
+                message.header.frame_id = topics.body_frame(name)
 
-    def publish(self, percepts: Percepts, state: HerdState) -> None:
-        fill_percepts(self._messages, percepts)
-        for publisher, message in zip(self._publishers, self._messages, strict=True):
-            message.header.stamp = state.header.stamp
-            message.run, message.revision = state.run, state.revision
-            publisher.publish(message)
+    def publish(self, sensed: Sequence[Percepts], state: HerdState) -> None:
+        """Send the sheep's percepts and the dogs', which follow from a state."""
+        if self._flock:
+            flock = FlockPercepts(run=state.run, revision=state.revision)
+            flock.header.stamp = state.header.stamp
+            fill_flock(flock, part_of(sensed[SHEEP], *self._in_flock))
+            self._flock.publish(flock)
+        for publishers, messages, percepts in zip(
+            self._publishers, self._messages, sensed, strict=True
+        ):
+            fill_percepts(messages, percepts)
+            for publisher, message in zip(publishers, messages, strict=True):
+                message.header.stamp = state.header.stamp
+                message.run, message.revision = state.run, state.revision
+                publisher.publish(message)

@@ -125,5 +125,5 @@ def _runnable(recorded: Scenario, overrides: Mapping[str, Any]) -> Scenario:
     if recorded.sheep.model not in installed(SHEEP):
         document['sheep']['model'] = Sheep.model
     document['sheep'] = installed_keys(SHEEP, document['sheep'])
-    document['dog'] = installed_keys(DOG, document['dog'], load_plugin(DOG, strategy).section)
+    document['dog'] = installed_keys(DOG, document['dog'], *load_plugin(DOG, strategy).sections)
     return scenario_from_document(document, {**overrides, STRATEGY_KEY: strategy})

@@ -9,13 +9,13 @@ from collections.abc import Callable
 
 from hw_bridge.bridge import Bridge, State
 from hw_bridge.motors import Velocity
-from hw_bridge.odometry import Pose
 from hw_bridge.roster import Roster
 from sheepdog_core.agents import Agents
 from sheepdog_core.errors import InputError, RunError
 from sheepdog_core.herd import DOG, SHEEP
 from sheepdog_core.scenario import Scenario
 from sheepdog_lab.emulated.swarm import Swarm
+from sheepdog_lab.emulated.tracker import Tracker
 
 
 class Rehearsal:
@@ -25,10 +25,11 @@ class Rehearsal:
         self.scenario = scenario
         self.swarm = Swarm(roster, scenario)
         self.log: list[str] = []
-        self.bridge = Bridge(roster, scenario, self.swarm.rack.open_port, self.log.append)
+        self.tracker = Tracker(roster, scenario, self.swarm) if roster.motion_capture else None
+        open_port, log = self.swarm.rack.open_port, self.log.append
+        self.bridge = Bridge(roster, scenario, open_port, log, poses=self.tracker, emulated=True)
         self.bridge_is_alive = True
         self.dead_agents: set[str] = set()
-        self.untracked = set() if roster.motion_capture else set(self.swarm.names)
         self.step = 0
         self.nearest = math.inf  # the true distance from the herd's centre to the goal, at best
         self._agents = {
@@ -68,11 +69,7 @@ class Rehearsal:
         return velocities
 
     def _serve_bridge(self) -> None:
-        bridge, herd, now = self.bridge, self.swarm.herd, self.now
-        if self.swarm.rack.milliseconds % 20 == 0:
-            for name, body in zip(self.swarm.names, herd.bodies, strict=True):
-                if name not in self.untracked:
-                    bridge.robots[name].note_pose(Pose(complex(body.x, body.y), body.heading), now)
+        bridge, now = self.bridge, self.now
         if bridge.step_is_due(now) and bridge.state is State.ARMED:
             for name, velocity in self.decide().items():
                 if name not in self.dead_agents:

@@ -54,19 +54,12 @@ class Swarm:
         self.names = [name for name in self.everybody if name in roster.by_radio]
         lamps = self.names + [GOAL] * (GOAL in roster.by_radio)
         self.rack = Rack(roster, lamps, scenario.seed)
-        self.quirks = quirks_of(roster, scenario, lamps)
-        self._random = np.random.default_rng(scenario.seed)
+        self._roster, self._random = roster, np.random.default_rng(scenario.seed)
         self._lit = b''
-        self._wheels = as_record(scenario.wheels, acceleration=roster.emulation.acceleration)
-        self._light = light = light_record(scenario.perception.light)
-        self._gyro_bias = self.quirks.heading_drift[: len(self.names)]
         terminals = self.rack.terminals
-        terminals['clock_rate'] = self.quirks.clock_rate
         terminals['response_ms'] = roster.emulation.response_ms
         terminals['flicker'] = roster.emulation.flicker
         terminals['flicker_hz'] = 2 * roster.flash.mains_hz
-        terminals['saturation'] = light.ceiling
-        terminals['ambient'] = light.ambient * light.counts_per_lux * self.quirks.sensor_gains
         self.set_out(scenario)
 
     @property
@@ -76,20 +69,36 @@ class Swarm:
     def set_out(self, scenario: Scenario) -> None:
         """Carry the robots to their start and face them along x, as an operator would."""
         starts = place_herd(scenario).positions[list(map(self.everybody.index, self.names))]
-        sheep = sum(name.startswith('sheep') for name in self.names)
-        ours = dataclasses.replace(
-            scenario,
-            sheep=dataclasses.replace(scenario.sheep, count=sheep, positions=None),
-            dog=dataclasses.replace(scenario.dog, count=len(self.names) - sheep),
-        )
-        self._world, self._sight = ready_world(ours), (optics_of(ours), *blinds_of(ours))
+        self._world = ready_world(self._of_robots(scenario))
         self.herd = self._world.herd
+        self.configure(scenario)
         self.herd.positions[:] = starts
         self.herd.bodies['heading'] = 0.0
         #: The speed of each robot's left and right wheel, in m/s.
         self.wheel_speeds = np.zeros((len(self.names), 2))
         self._motions = np.zeros((len(self.names), 3))
         self._move()
+
+    def configure(self, scenario: Scenario) -> None:
+        """Take up a changed scenario."""
+        ours, terminals = self._of_robots(scenario), self.rack.terminals
+        self._world.configure(ours)
+        self._sight = optics_of(ours), *blinds_of(ours)
+        self.quirks = quirks_of(self._roster, scenario, self.rack.names)
+        self._wheels = as_record(scenario.wheels)
+        self._light = light = light_record(scenario.perception.light)
+        self._gyro_bias = self.quirks.heading_drift[: len(self.names)]
+        terminals['clock_rate'] = self.quirks.clock_rate
+        terminals['saturation'] = light.ceiling
+        terminals['ambient'] = light.ambient * light.counts_per_lux * self.quirks.sensor_gains
+
+    def _of_robots(self, scenario: Scenario) -> Scenario:
+        sheep = sum(name.startswith('sheep') for name in self.names)
+        return dataclasses.replace(
+            scenario,
+            sheep=dataclasses.replace(scenario.sheep, count=sheep, positions=None),
+            dog=dataclasses.replace(scenario.dog, count=len(self.names) - sheep),
+        )
 
     def tick(self) -> None:
         """Let `TICK_MS` pass."""
@@ -107,7 +116,8 @@ class Swarm:
     def _move(self) -> None:
         terminals, herd, gains = self.rack.terminals, self.herd, self.quirks
         motors = terminals['motors'].copy()
-        _turn_wheels(motors, gains.wheel_gains, self._wheels, self.wheel_speeds, self._motions)
+        most, speeds = self._roster.emulation.acceleration * MOTION_MS / 1000, self.wheel_speeds
+        _turn_wheels(motors, gains.wheel_gains, self._wheels, most, speeds, self._motions)
         self._world.move(self._motions, MOTION_MS / 1000)
         terminals['yaw'][: len(self.names)] = herd.bodies['heading'] + self._gyro_bias * self.now
         light = self.rack.boards.light
@@ -116,9 +126,9 @@ class Swarm:
 
 @kernel
 def _turn_wheels(
-    motors: Floats, gains: Floats, wheels: Record, speeds: Floats, motions: Floats
+    motors: Floats, gains: Floats, wheels: Record, most: float, speeds: Floats, motions: Floats
 ) -> None:
-    most = wheels.acceleration * MOTION_MS / 1000
+    """`most` is how much a wheel's speed can change."""
     for robot in range(len(speeds)):
         forward, turn = roll(motors[robot, 0], motors[robot, 1], gains[robot], wheels)
         for side in range(2):

@@ -1,0 +1,1 @@
+"""The kinds of robot. Each is one class that follows `driver.RobotDriver`."""

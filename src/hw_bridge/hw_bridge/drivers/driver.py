@@ -1,0 +1,46 @@
+"""What the bridge needs from a kind of robot."""
+
+import math
+from typing import NamedTuple, Protocol
+
+from hw_bridge.motors import Velocity
+from sheepdog_core.scenario import Scenario
+
+
+class DriverStatus(NamedTuple):
+    """What a driver knows of its robot. NaN stands for a value that this kind cannot tell."""
+
+    linked: bool
+    delivery: float = math.nan  # the share of recent commands that arrived
+    battery: float = math.nan  # volts
+    heading_zeroed: bool = True
+    timeouts: int = 0  # commands that expired on the robot while it drove
+
+
+class RobotDriver(Protocol):
+    """Carries velocities to one robot. It decides nothing, and times are in seconds."""
+
+    counts_timeouts: bool  # whether the robot tells how often a command expired
+
+    def configure(self, scenario: Scenario) -> None:
+        """Take up a changed scenario."""
+
+    def send(self, velocity: Velocity, until: float, now: float) -> Velocity:
+        """Have the robot move at a velocity until a time. Return what its wheels make of that."""
+
+    def is_late(self, now: float) -> bool:
+        """Tell whether the robot should wait, because we have not heard from it."""
+
+    def is_receiving(self, now: float) -> bool:
+        """Tell whether commands reach the robot, as far as we can know."""
+
+    def problem(self, now: float) -> str:
+        """Say why the robot cannot even be jogged, or return an empty string."""
+
+    def trial_problem(self) -> str:
+        """Say what else keeps it out of a trial, or return an empty string."""
+
+    def warnings(self) -> list[str]:
+        """List what may spoil a trial, but does not keep the robot out."""
+
+    def status(self, now: float) -> DriverStatus: ...

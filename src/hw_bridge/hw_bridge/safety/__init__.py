@@ -1,0 +1,1 @@
+"""The safety gate, which every command to a wheel passes, and the checks that it makes."""

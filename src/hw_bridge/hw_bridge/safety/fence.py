@@ -1,0 +1,49 @@
+"""Where tracked robots may drive: inside both the lab's fence and the scenario's arena."""
+
+import numpy as np
+import shapely
+
+from hw_bridge.motors import Velocity
+from hw_bridge.odometry import Pose
+from hw_bridge.roster import MotionCapture
+from sheepdog_core.arena import arena_of
+from sheepdog_core.errors import InputError
+from sheepdog_core.scenario import Scenario
+
+
+class Fence:
+    def __init__(self, tracking: MotionCapture, scenario: Scenario) -> None:
+        floor = tracking.fence and shapely.MultiPoint(tracking.fence).envelope
+        limits = [limit for limit in (floor, arena_of(scenario).boundary) if limit is not None]
+        if not limits:
+            raise InputError(
+                "robots: tracked robots need a fence; set the roster's motion_capture.fence, "
+                "or the scenario's arena.boundary"
+            )
+        self._inside = shapely.intersection_all(limits)
+        if self._inside.area == 0:
+            raise InputError(
+                'robots: motion_capture.fence encloses no part of the arena; it is in metres'
+            )
+        self._edge, self._radius = self._inside.boundary, scenario.radius
+
+    def beyond(self, position: complex) -> float:
+        """Return how many metres a position is outside, or 0."""
+        return max(-self.clearance(position), 0.0)
+
+    def clearance(self, position: complex) -> float:
+        """Return the metres from a position to the fence, which are negative outside it."""
+        point = shapely.Point(position.real, position.imag)
+        return float(self._edge.distance(point) * (1 if self._inside.contains(point) else -1))
+
+    def allows(self, pose: Pose, clearance: float, velocity: Velocity, distance: float) -> bool:
+        """Tell whether a body can go on so far. One that touches the fence may only leave it.
+
+        `clearance` is the pose's. The robot may fail to turn, so the straight path counts too.
+        """
+        if clearance - distance >= self._radius:
+            return True
+        times = np.linspace(0, distance / abs(velocity.forward), 2 + int(distance / self._radius))
+        paths = velocity, velocity._replace(turn=0.0)
+        places = (pose.after(path, time).position for path in paths for time in times[:0:-1])
+        return all(self.clearance(place) >= min(clearance, self._radius) for place in places)

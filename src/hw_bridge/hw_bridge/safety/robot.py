@@ -1,0 +1,34 @@
+"""One member of the herd, as the bridge knows it."""
+
+import math
+from dataclasses import dataclass
+
+from hw_bridge.drivers.driver import RobotDriver
+from hw_bridge.motors import AT_REST, Velocity
+from hw_bridge.odometry import Pose
+from hw_bridge.safety.pose_monitor import PoseMonitor
+
+
+@dataclass
+class Robot:
+    """A real robot or beacon, which has a driver, or else a simulated agent."""
+
+    name: str
+    driver: RobotDriver | None
+    monitor: PoseMonitor | None  # if it is tracked
+    wanted: Velocity = AT_REST  # by its agent
+    velocity: Velocity = AT_REST  # what it has been told to do
+    commanded_at: float = -math.inf
+    allowed_at: float = -math.inf  # when it last had leave to move
+    fault: str = ''  # what took it out of the running trial
+    waits_for: str = ''  # what holds it back for now
+    pauses: int = 0
+
+    @property
+    def pose(self) -> Pose | None:
+        """The last pose that was trusted."""
+        return self.monitor.pose if self.monitor else None
+
+    def false_stops(self, now: float) -> int:
+        """Count how often it has stopped on the way because something came late."""
+        return self.pauses + (self.driver.status(now).timeouts if self.driver else 0)

@@ -1,0 +1,1 @@
+"""The sources of poses. Each is one class that follows `source.PoseSource`."""

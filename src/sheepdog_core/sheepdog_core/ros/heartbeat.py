@@ -1,0 +1,56 @@
+"""The world watches all other nodes. Its heartbeat lets one of them watch the world."""
+
+import threading
+
+from rclpy.node import Node
+from std_msgs.msg import Empty
+
+from sheepdog_core.errors import RunError
+from sheepdog_core.wording import say
+
+TOPIC = '/herd/_heartbeat'  # hidden, so that no recorder keeps it
+
+_PERIOD = 1.0  # seconds
+_WARN_AFTER, _FAIL_AFTER = 5, 15  # beats
+
+
+class Heartbeat:
+    """Beats from a thread, since one step of a very large herd can take many seconds."""
+
+    def __init__(self, node: Node) -> None:
+        self._publisher = node.create_publisher(Empty, TOPIC, 1)
+        self._stopped = threading.Event()
+        self._thread = threading.Thread(target=self._beat, daemon=True)
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopped.set()
+        self._thread.join()
+
+    def _beat(self) -> None:
+        while not self._stopped.wait(_PERIOD):
+            self._publisher.publish(Empty())
+
+
+class HeartbeatMonitor:
+    """Fails its process when a world that has been heard falls silent.
+
+    It counts its own timer's calls, so that a pause of the whole computer is no fault.
+    """
+
+    def __init__(self, node: Node) -> None:
+        self._missed: int | None = None
+        node.create_subscription(Empty, TOPIC, self._on_beat, 1)
+        node.create_timer(_PERIOD, self._check)
+
+    def _on_beat(self, _: Empty) -> None:
+        self._missed = 0
+
+    def _check(self) -> None:
+        if self._missed is None:
+            return
+        self._missed += 1
+        if self._missed == _WARN_AFTER:
+            say('still waiting for world')
+        if self._missed >= _FAIL_AFTER:
+            raise RunError(f'world did not answer within {_FAIL_AFTER * _PERIOD:g} s')
