@@ -155,20 +155,24 @@ class Bridge:
         self._since = now
 
     def problem(self, robot: Robot, now: float, *, patient: bool = False) -> str:
-        """Say what keeps a robot out of a trial, or return an empty string."""
+        """Say what keeps a robot out of a trial, or return an empty string.
+
+        A running trial is `patient`: it gives a bad pose, or a radio that has restarted, some time.
+        """
         if robot.driver is None:
             return ''
+        by_radio = robot.name in self.three_pis and not patient
         return (
             robot.driver.problem(now)
+            or (self.fleet.settings_problem() if by_radio else '')
             or robot.driver.trial_problem()
             or self.gate.pose_problem(robot, now, patient=patient)
         )
 
     def unfit(self, now: float) -> str:
-        """List the problems of the radios and the robots, each on a line of its own."""
-        problems = {'radio': self.fleet.settings_problem()}
-        problems |= {name: self.problem(robot, now) for name, robot in self.robots.items()}
-        return ''.join(f'\n  {name}: {problem}' for name, problem in problems.items() if problem)
+        """List the robots' problems, each on a line of its own."""
+        problems = ((name, self.problem(robot, now)) for name, robot in self.robots.items())
+        return ''.join(f'\n  {name}: {problem}' for name, problem in problems if problem)
 
     def warnings(self) -> str:
         """List what `doctor` would warn of, each on a line of its own."""
@@ -196,8 +200,7 @@ class Bridge:
             self._require_disarmed()
         problems = {name: self.problem(robot, now) for name, robot in self.robots.items()}
         unfit = self.unfit(now)
-        can_resume = self._any_fit(problems) and not self.fleet.settings_problem()
-        if unfit and not (self.trial_begun and can_resume):
+        if unfit and not (self.trial_begun and self._any_fit(problems)):
             raise RefusedError(f'not armed:{unfit}')
         if not self.trial_begun:
             self._begin_trial(now)

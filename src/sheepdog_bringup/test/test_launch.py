@@ -10,8 +10,10 @@ from importlib.util import find_spec
 
 import psutil
 import pytest
+from std_msgs.msg import Empty
 
 from sheepdog_bringup.domains import claimed_network
+from sheepdog_core.ros import heartbeat
 from sheepdog_core.scenario import load_scenario, parse_overrides
 from sheepdog_lab.trial import run_trial
 
@@ -119,3 +121,14 @@ def test_the_launch_file_under_ros2_launch(start, results, tmp_path):
     misspelt = start('sed:=1', program=program)
     assert misspelt.wait() == 1
     assert 'is not a launch argument' in misspelt.output
+
+
+def test_a_suspended_world_is_named_and_ends_the_launch(start, join):
+    launch = start('launch', 'view:=false', 'hold:=true', 'set:=sheep.count=2')
+    client = join(launch.domain)
+    beats = client.collect(Empty, heartbeat.TOPIC, 10)
+    client.until(lambda: len(beats) > 2)
+    launch.child('world_node').suspend()
+    assert launch.wait() == 1
+    assert 'world is suspended' in launch.output
+    assert 'world did not answer within 15 s' in launch.output

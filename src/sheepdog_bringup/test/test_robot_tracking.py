@@ -23,6 +23,8 @@ from sheepdog_core.scenario import load_scenario
 from sheepdog_msgs.msg import Event, FleetStatus, HerdState, Percept
 from sheepdog_msgs.srv import Change
 
+pytestmark = pytest.mark.wall_clock
+
 STARTS = {
     'dog_0': (0.4, -0.3, 2.0),
     'sheep_0': (0.0, 0.2, -1.0),
@@ -162,7 +164,6 @@ NAMED = {
 }
 
 
-@pytest.mark.wall_clock
 def test_no_false_pose_takes_a_robot_half_a_metre_on_or_through_the_fence(
     start, join, stand_in, sheepdog, tmp_path
 ):

@@ -237,7 +237,7 @@ def test_no_robot_is_out_of_a_healthy_run_that_loses_poses(seed):
 def test_a_radio_that_is_set_wrongly_is_not_armed_and_doctors_warnings_are_given():
     lab = Lab()
     lab.swarm.rack.networks[PORT].settings[b'NJ'] = b'\x10'
-    with pytest.raises(RunError, match='radio: /dev/ttyUSB0: NJ is 10'):
+    with pytest.raises(RunError, match='dog_0: /dev/ttyUSB0: NJ is 10'):
         lab.start()
     assert 'warning: dog_0: it is not calibrated' in lab.bridge.warnings()
 

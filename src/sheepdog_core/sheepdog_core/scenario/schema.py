@@ -67,7 +67,7 @@ class Sheep:
     )
     own_nodes: int | None = setting(
         None,
-        'How many have a node of their own in a simulation, the rest sharing the flock node; '
+        'How many have a node of their own, the rest sharing the flock node; '
         'if null, all of up to 100 sheep and none of more',
         minimum=0,
     )
