@@ -15,7 +15,7 @@ from pathlib import Path
 
 from graph_speed import SHEEPDOG, TIMEOUT
 
-from sheepdog_core import topics
+from sheepdog_core.graph import topics
 from sheepdog_lab.bags.gaps import answers_states
 from sheepdog_lab.bags.reader import Bag
 from sheepdog_lab.bags.records import stamp_in

@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from occlusion_sim.light import convert, illuminance, light_record, sensor_gains
+from occlusion_sim.sensing.light import convert, illuminance, light_record, sensor_gains
+from sheepdog_core.agents.light_estimate import locate_light
 from sheepdog_core.arrays import Floats
-from sheepdog_core.light_estimate import locate_light
 from sheepdog_core.scenario.robot_schema import Light
-from sheepdog_lab.html_report import figure_style
+from sheepdog_lab.reports.page import figure_style
 
 IMAGE = Path(__file__).parents[1] / 'docs' / 'images' / 'light-error.png'
 DISTANCES = np.array([0.08, 0.1, 0.12, 0.15, 0.2, 0.3, 0.5, 0.75, 1.0, 1.5, 2.0, 2.25, 2.5, 3.0])

@@ -16,11 +16,12 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from hw_bridge.casting import roster_for
+from hw_bridge.assignment import roster_for
 from hw_bridge.roster import Roster, roster_text
-from sheepdog_core.scenario import Scenario, load_scenario, parse_overrides
-from sheepdog_lab.emulated.bench import calibrated
-from sheepdog_lab.emulated.rehearsal import Rehearsal
+from sheepdog_core.loading import load_scenario, parse_overrides
+from sheepdog_core.scenario import Scenario
+from sheepdog_emulation.bench import calibrated
+from sheepdog_emulation.rehearsal import Rehearsal
 
 FAULTS = {'perception.light.noise': 0.05, 'perception.light.gain_spread': 0.15}
 SHEEPDOG = Path(__file__).parents[1] / 'sheepdog'
@@ -40,7 +41,7 @@ def rehearse(roster: Roster, scenario: Scenario, seed: int) -> Outcome:
     false_stops = sum(robot.false_stops(lab.now) for robot in lab.bridge.agents)
     failures = [line for line in lab.log if ' is out' in line]
     distance = lab.nearest / scenario.units.length
-    return Outcome(distance, lab.swarm.herd.collisions, false_stops, failures)
+    return Outcome(distance, lab.robots.herd.collisions, false_stops, failures)
 
 
 def launch(roster: Roster, scenario: Scenario, seed: int) -> Outcome:

@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from sheepdog_core.scenario import load_scenario
+from sheepdog_core.loading import load_scenario
 
 sys.path.insert(0, str(Path(__file__).parents[1] / 'tools'))
 from headless_view import chromium, opened, order, served, until

@@ -10,12 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from sheepdog_core.data import data_directory
+from sheepdog_core.agents.plugins import load_plugin
+from sheepdog_core.files.shipped import data_directory
+from sheepdog_core.files.yaml_reader import read_yaml
 from sheepdog_core.herd import DOG
-from sheepdog_core.plugins import load_plugin
-from sheepdog_core.scenario import Scenario, load_scenario
-from sheepdog_core.yaml_reader import read_yaml
-from sheepdog_lab.trial import run_trial
+from sheepdog_core.loading import load_scenario
+from sheepdog_core.scenario import Scenario
+from sheepdog_lab.trials.trial import run_trial
 
 CANDIDATES = 60
 # The study itself runs from seed 0.

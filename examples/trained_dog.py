@@ -45,7 +45,8 @@ def train(generations=12, population=24, steps=700):
     import gymnasium
 
     environment = gymnasium.make(
-        'sheepdog_lab.environment:sheepdog/Herding-v0', overrides={'sheep.count': 5, 'steps': steps}
+        'sheepdog_lab.learning.environment:sheepdog/Herding-v0',
+        overrides={'sheep.count': 5, 'steps': steps},
     )
 
     def reward_of(weights, seed):

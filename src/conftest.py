@@ -139,7 +139,7 @@ def start(tmp_path):
 @pytest.fixture
 def join(monkeypatch):
     """Join a domain on loopback: `join(running.domain)` gives a `Client`."""
-    from sheepdog_bringup.network import Network
+    from sheepdog_bringup.ros_env.network import Network
 
     clients = []
 

@@ -20,7 +20,8 @@ FILES = {
     'jazzy': ('--universal pyproject.toml --extra ros', ['base']),
     'kilted': ('--universal pyproject.toml --extra ros-kilted', ['base']),
     'dask': ('--universal pyproject.toml --extra dask', ['base']),
-    'test': ('--universal pyproject.toml --extra gym --group test', ['base', 'dask']),
+    'gis': ('--universal pyproject.toml --extra gis', ['base']),
+    'test': ('--universal pyproject.toml --extra gym --group test', ['base', 'dask', 'gis']),
 }
 
 

@@ -11,11 +11,11 @@ from pathlib import Path
 
 from hw_bridge import roster
 from sheepdog_bringup.plan.arguments import describe_arguments
-from sheepdog_core.data import data_directory
+from sheepdog_core.agents.plugins import installed, load_plugin
+from sheepdog_core.files.shipped import data_directory
 from sheepdog_core.herd import DOG, KIND_NAMES, SHEEP
-from sheepdog_core.plugins import installed, load_plugin
+from sheepdog_core.loading.reference import allowed_values, plugin_settings, unit_name
 from sheepdog_core.scenario import Scenario
-from sheepdog_core.scenario.reference import allowed_values, plugin_settings, unit_name
 from sheepdog_core.settings import REQUIRED, Setting, as_plain_data, walk
 
 DOCS = Path(__file__).parents[1] / 'docs'

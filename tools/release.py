@@ -17,8 +17,8 @@ from hw_bridge import topics as robot_topics
 from hw_bridge.roster import Roster
 from sheepdog_bringup import commands
 from sheepdog_bringup.plan.arguments import describe_arguments
-from sheepdog_core import topics
-from sheepdog_core.data import data_directory
+from sheepdog_core.files.shipped import data_directory
+from sheepdog_core.graph import topics
 from sheepdog_core.settings import walk
 
 STEPS = 40

@@ -18,6 +18,7 @@
   <exec_depend>ros2launch</exec_depend>
   <exec_depend>sheep_agent</exec_depend>
   <exec_depend>sheepdog_core</exec_depend>
+  <exec_depend>sheepdog_emulation</exec_depend>
   <exec_depend>sheepdog_lab</exec_depend>
   <exec_depend>sheepdog_msgs</exec_depend>
   <exec_depend>sheepdog_viewer</exec_depend>

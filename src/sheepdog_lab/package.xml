@@ -8,7 +8,6 @@
 
   <exec_depend>ament_index_python</exec_depend>
   <exec_depend>dog_agent</exec_depend>
-  <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>hw_bridge</exec_depend>
   <exec_depend>mcap-ros2-support</exec_depend>
   <exec_depend>occlusion_sim</exec_depend>
@@ -21,11 +20,11 @@
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-shapely</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
-  <exec_depend>python3-transforms3d</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>sheep_agent</exec_depend>
   <exec_depend>sheepdog_core</exec_depend>
+  <exec_depend>sheepdog_emulation</exec_depend>
   <exec_depend>sheepdog_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>

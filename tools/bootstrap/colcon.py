@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bootstrap.steps import Stamps, run, say
-from sheepdog_bringup import toolchain
+from sheepdog_bringup.ros_env import toolchain
 
 MESSAGES = 'sheepdog_msgs'
 

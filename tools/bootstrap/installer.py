@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from bootstrap.steps import SetupError, Stamps, run, say
-from sheepdog_bringup.toolchain import fingerprint
+from sheepdog_bringup.ros_env.toolchain import fingerprint
 
 _FAILED = 'could not install the dependencies (see above): check the network, then try again'
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from bootstrap.colcon import MESSAGES, Builder, layout
 from bootstrap.installer import install_pins, install_uv
 from bootstrap.steps import SetupError, Stamps, locked, say
-from sheepdog_bringup import toolchain
-from sheepdog_bringup.toolchain import fingerprint, prepend
+from sheepdog_bringup.ros_env import toolchain
+from sheepdog_bringup.ros_env.toolchain import fingerprint, prepend
 
 
 class Workspace:

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from dog_agent.hidden_goal import GoalSeeker, GoalSeekerParameters, locate_goal
+from sheepdog_core.agents.percepts import Percepts, seen_by, sheep_centre
 from sheepdog_core.arrays import Floats, Record, Records
 from sheepdog_core.geometry import capped, length, unit, wrapped
 from sheepdog_core.kernels import kernel
-from sheepdog_core.percepts import Percepts, seen_by, sheep_centre
 from sheepdog_core.settings import DURATION, INVERSE_SQUARE, LENGTH, Point, setting
 
 _BISECTIONS = 24

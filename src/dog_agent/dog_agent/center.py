@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sheepdog_core.agents.behaviour import Behaviour, as_record
+from sheepdog_core.agents.percepts import Percepts, seen_by, sheep_centre
 from sheepdog_core.arrays import Floats, Integers, Record, Records, boxed, record_type
-from sheepdog_core.behaviour import Behaviour, as_record
 from sheepdog_core.geometry import inverse_square, unit
 from sheepdog_core.herd import GOAL, SHEEP
 from sheepdog_core.kernels import kernel
-from sheepdog_core.percepts import Percepts, seen_by, sheep_centre
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.settings import INVERSE_SQUARE, SPEED, Point, setting
 

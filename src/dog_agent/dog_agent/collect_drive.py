@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from dog_agent.hidden_goal import GoalSeeker, GoalSeekerParameters, locate_goal
+from sheepdog_core.agents.percepts import Percepts, seen_by, sheep_centre
 from sheepdog_core.arrays import Floats, Record, Records
 from sheepdog_core.geometry import length, unit
 from sheepdog_core.kernels import kernel
-from sheepdog_core.percepts import Percepts, seen_by, sheep_centre
 from sheepdog_core.randomness import direction, purpose
 from sheepdog_core.settings import LENGTH, Point, setting
 

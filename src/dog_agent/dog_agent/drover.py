@@ -13,15 +13,15 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from dog_agent.roadmap import Roadmap, distances_to, is_open, open_share, roadmap_of, way
+from sheepdog_core.agents.behaviour import Behaviour, as_record
+from sheepdog_core.agents.percepts import RADIO_WORDS, Percepts, seen_by, to_odometry
 from sheepdog_core.arena import arena_of, reaching
+from sheepdog_core.arena.edges import sides_of
+from sheepdog_core.arena.goal_area import goal_shape
 from sheepdog_core.arrays import Floats, Record, Records, boxed, record_type
-from sheepdog_core.behaviour import Behaviour, as_record
-from sheepdog_core.edges import sides_of
 from sheepdog_core.geometry import capped, length, rotated, unit
-from sheepdog_core.goal_area import goal_shape
 from sheepdog_core.herd import SHEEP
 from sheepdog_core.kernels import kernel
-from sheepdog_core.percepts import RADIO_WORDS, Percepts, seen_by, to_odometry
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.settings import LENGTH, SPEED, Point, setting
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from dog_agent.hidden_goal import GoalSeeker, GoalSeekerParameters, locate_goal
+from sheepdog_core.agents.percepts import Percepts, seen_by, sheep_centre
 from sheepdog_core.arrays import Floats, Record, Records
 from sheepdog_core.geometry import capped, inverse_square, length, unit
 from sheepdog_core.herd import DOG, SHEEP
 from sheepdog_core.kernels import kernel
-from sheepdog_core.percepts import Percepts, seen_by, sheep_centre
 from sheepdog_core.settings import INVERSE_SQUARE, SPEED, Point, setting
 
 

@@ -7,11 +7,11 @@ from enum import IntEnum
 import numpy as np
 
 from dog_agent.substitute_goal import choose_substitute
+from sheepdog_core.agents.behaviour import Behaviour, as_record
+from sheepdog_core.agents.percepts import goal_in, sees_goal, to_body, to_odometry
 from sheepdog_core.arrays import Record, Records, record_type
-from sheepdog_core.behaviour import Behaviour, as_record
 from sheepdog_core.herd import SHEEP
 from sheepdog_core.kernels import kernel
-from sheepdog_core.percepts import goal_in, sees_goal, to_body, to_odometry
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.settings import SPEED, setting
 

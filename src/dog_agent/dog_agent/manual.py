@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sheepdog_core.agents.behaviour import Behaviour
+from sheepdog_core.agents.percepts import Percepts
 from sheepdog_core.arrays import Floats, Records
-from sheepdog_core.behaviour import Behaviour
-from sheepdog_core.percepts import Percepts
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.settings import LENGTH, SPEED, Point, setting
 

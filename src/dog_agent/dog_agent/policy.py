@@ -1,6 +1,6 @@
 """A dog that follows a learned policy: a function from a fixed-size observation to an action.
 
-`sheepdog_lab.environment` trains on exactly what this computes.
+`sheepdog_lab.learning.environment` trains on exactly what this computes.
 """
 
 import math
@@ -11,12 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sheepdog_core.arrays import Floats, Record, Records, record_type
-from sheepdog_core.behaviour import Behaviour, as_record
-from sheepdog_core.geometry import length
-from sheepdog_core.herd import DOG, SHEEP
-from sheepdog_core.kernels import kernel
-from sheepdog_core.percepts import (
+from sheepdog_core.agents.behaviour import Behaviour, as_record
+from sheepdog_core.agents.percepts import (
     Percepts,
     goal_in,
     seen_by,
@@ -25,6 +21,10 @@ from sheepdog_core.percepts import (
     to_body,
     to_odometry,
 )
+from sheepdog_core.arrays import Floats, Record, Records, record_type
+from sheepdog_core.geometry import length
+from sheepdog_core.herd import DOG, SHEEP
+from sheepdog_core.kernels import kernel
 from sheepdog_core.settings import LENGTH, SPEED, setting
 
 LIMIT = 10.0  # observations are clipped to ± this

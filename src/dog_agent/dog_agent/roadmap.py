@@ -9,11 +9,11 @@ import shapely
 from shapely.geometry.polygon import orient
 
 from sheepdog_core.arena import ArenaMap
+from sheepdog_core.arena.edges import clear_share, is_clear, sides_of
+from sheepdog_core.arena.shapes import merged
 from sheepdog_core.arrays import Floats
-from sheepdog_core.edges import clear_share, is_clear, sides_of
 from sheepdog_core.geometry import length
 from sheepdog_core.kernels import kernel
-from sheepdog_core.shapes import merged
 
 # Past this many corners the outlines are coarsened, which may close the narrowest passages.
 _MOST_CORNERS = 600

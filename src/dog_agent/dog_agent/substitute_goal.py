@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from dog_agent.center import Center, center_velocity
+from sheepdog_core.agents.percepts import Percepts, goal_in, sees_goal, sheep_centre
 from sheepdog_core.arrays import Floats, Integers, Record, Records, record_type
 from sheepdog_core.geometry import unit
 from sheepdog_core.herd import SHEEP
 from sheepdog_core.kernels import kernel
-from sheepdog_core.percepts import Percepts, goal_in, sees_goal, sheep_centre
 
 
 @kernel

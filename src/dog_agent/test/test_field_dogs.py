@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dog_agent.arc import spread_for
-from sheepdog_core.agents import Agents
+from sheepdog_core.agents.batch import Agents
+from sheepdog_core.agents.percepts import NEIGHBOUR, empty_percepts
 from sheepdog_core.herd import DOG, GOAL, SHEEP
-from sheepdog_core.percepts import NEIGHBOUR, empty_percepts
-from sheepdog_core.scenario import load_scenario
+from sheepdog_core.loading import load_scenario
 
 FIELD_DOGS = ('collect_drive', 'farthest', 'arc')
 

@@ -6,7 +6,7 @@ import pytest
 from dog_agent.goal_memory import GoalMemory
 from dog_agent.goal_memory.goal import doubt_of, observe, place_after, reckon
 from sheepdog_core.herd import DOG
-from sheepdog_core.scenario import load_scenario
+from sheepdog_core.loading import load_scenario
 
 
 def rules_for(**keys):

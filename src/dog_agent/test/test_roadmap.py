@@ -4,7 +4,7 @@ import pytest
 
 from dog_agent.roadmap import distances_to, roadmap_of, way
 from sheepdog_core.arena import arena_of
-from sheepdog_core.scenario import load_scenario
+from sheepdog_core.loading import load_scenario
 
 
 def way_across(gate_width):

@@ -5,26 +5,24 @@ from collections.abc import Callable, Mapping
 from enum import Enum
 from typing import NamedTuple
 
-from hw_bridge.budget import checked_budget
-from hw_bridge.casting import check_casting, senses_by_light
-from hw_bridge.coordinator import OpenPort, open_serial
-from hw_bridge.drivers.driver import RobotDriver
-from hw_bridge.drivers.three_pi import ThreePiDriver
-from hw_bridge.fleet import STRANGER, Fleet
+from hw_bridge.assignment import check_assignment, senses_by_light
+from hw_bridge.drivers.driver import LOST_AFTER, RobotDriver
+from hw_bridge.drivers.three_pi.budget import checked_budget
+from hw_bridge.drivers.three_pi.coordinator import OpenPort, open_serial
+from hw_bridge.drivers.three_pi.driver import ThreePiDriver
+from hw_bridge.drivers.three_pi.fleet import STRANGER, Fleet
+from hw_bridge.drivers.three_pi.protocol import Report
+from hw_bridge.estimation.light_estimator import LightEstimator
 from hw_bridge.homing import steer_home
 from hw_bridge.ignored_keys import ignored_keys
-from hw_bridge.link import LOST_AFTER
-from hw_bridge.motors import AT_REST, Velocity
-from hw_bridge.odometry import Pose
-from hw_bridge.protocol import Report
+from hw_bridge.motion import AT_REST, Pose, Velocity
 from hw_bridge.roster import GOAL, Roster
 from hw_bridge.safety.gate import SafetyGate, rate_warning
 from hw_bridge.safety.pose_monitor import PoseMonitor
 from hw_bridge.safety.robot import Robot
-from hw_bridge.senses import Senses
 from hw_bridge.tracking.source import PoseSource
-from sheepdog_core import events
 from sheepdog_core.errors import RunError, suggest
+from sheepdog_core.graph import events
 from sheepdog_core.scenario import Scenario
 
 MAX_COMMAND_AGE = 0.25  # from a percept's leaving to the answer's coming
@@ -74,12 +72,12 @@ class Bridge:
         poses: PoseSource | None = None,
         emulated: bool = False,
     ) -> None:
-        check_casting(roster, scenario)
+        check_assignment(roster, scenario)
         by_light = senses_by_light(roster, scenario)
         budget = checked_budget(roster, scenario.units.step, flashing=by_light)
         self.roster, self.scenario = roster, scenario
         self.fleet = Fleet(roster, budget, open_port)
-        self.senses = Senses(roster, scenario, budget) if by_light else None
+        self.senses = LightEstimator(roster, scenario, budget) if by_light else None
         self.three_pis = ThreePiDriver.of_fleet(self.fleet, roster, scenario)
         drivers = {**self.three_pis, **(drivers or {})}
         tracked = roster.robots if roster.motion_capture else {}

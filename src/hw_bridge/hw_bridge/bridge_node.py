@@ -12,17 +12,17 @@ from typing import Any, NoReturn
 from std_srvs.srv import Trigger
 
 from hw_bridge import topics
+from hw_bridge.assignment import simulated_agents
 from hw_bridge.bridge import ALL_FAILED, Bridge, RefusedError, State
-from hw_bridge.casting import simulated_agents
-from hw_bridge.motors import Velocity
-from hw_bridge.ros.cmd_vel import CmdVelDriver
+from hw_bridge.drivers.cmd_vel import CmdVelDriver
+from hw_bridge.herd_state import MakePhysics
+from hw_bridge.motion import Velocity
 from hw_bridge.ros.telemetry import Telemetry
-from hw_bridge.ros.tracking import PoseTopics
 from hw_bridge.ros.trials import PATIENCE, Clock, Trials
 from hw_bridge.roster import load_roster
 from hw_bridge.safety.fence import Fence
 from hw_bridge.stop_socket import StopListener
-from hw_bridge.survey import MakePhysics
+from hw_bridge.tracking.pose_topics import PoseTopics
 from sheepdog_core.errors import InputError, RunError
 from sheepdog_core.ros.director import Director, director_parser
 from sheepdog_core.ros.process import NodeProcess, run_process

@@ -4,8 +4,7 @@ import cmath
 import math
 from collections.abc import Iterable
 
-from hw_bridge.motors import AT_REST, Velocity
-from hw_bridge.odometry import Pose
+from hw_bridge.motion import AT_REST, Pose, Velocity
 
 SPEED = 0.15
 TURN_RATE = 2.0

@@ -1,6 +1,6 @@
 """The scenario keys that robots cannot follow. A user who sets one is told so."""
 
-from hw_bridge.casting import senses_by_light, simulated_agents
+from hw_bridge.assignment import senses_by_light, simulated_agents
 from hw_bridge.roster import Roster
 from sheepdog_core.scenario import Scenario
 

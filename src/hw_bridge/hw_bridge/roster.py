@@ -7,16 +7,16 @@ from typing import Any, Literal
 
 import yaml
 
-from hw_bridge.protocol import MAX_STEP
 from sheepdog_core.errors import blamed_on, excerpt
-from sheepdog_core.inputs import find_input, shipped
+from sheepdog_core.files.inputs import find_input, shipped
+from sheepdog_core.files.yaml_reader import read_yaml
 from sheepdog_core.settings import REQUIRED, Point, SettingError, as_plain_data, setting
-from sheepdog_core.validation import read_settings
-from sheepdog_core.yaml_reader import read_yaml
+from sheepdog_core.settings.validation import read_settings
 
 FORMAT_VERSION = 1
 GOAL = 'goal'
 MAX_ROBOTS = 200
+MAX_STEP = 90  # the firmware's limit on a 3pi's motor
 METRES_PER_UNIT = {'m': 1.0, 'cm': 0.01, 'mm': 0.001}
 BAUDS = (9600, 19200, 38400, 57600, 115200)  # what an XBee's BD of 3 to 7 selects
 

@@ -8,13 +8,13 @@ import subprocess
 import pytest
 import serial
 
-from hw_bridge.bench import RealBench
-from hw_bridge.checkup import check_radios
-from hw_bridge.coordinator import Coordinator
-from hw_bridge.emulation.radio import Network
-from hw_bridge.emulation.terminal import Terminal
+from hw_bridge.drivers.three_pi.coordinator import Coordinator
+from hw_bridge.maintenance.bench import RealBench
+from hw_bridge.maintenance.doctor import check_radios
 from hw_bridge.roster import Emulation, Radio, Roster
-from sheepdog_core.scenario import load_scenario
+from sheepdog_core.loading import load_scenario
+from sheepdog_emulation.radio import Network
+from sheepdog_emulation.terminal import Terminal
 
 TIOCGEXCL = 0x80045440
 

@@ -14,12 +14,12 @@ from hypothesis import strategies as st
 
 from hw_bridge.bridge import Bridge, RefusedError, State
 from hw_bridge.drivers.driver import DriverStatus
-from hw_bridge.motors import Velocity
+from hw_bridge.herd_state import HerdStateSource
+from hw_bridge.motion import Velocity
 from hw_bridge.roster import Entry, MotionCapture, Roster
 from hw_bridge.safety.fence import Fence
-from hw_bridge.survey import Survey
 from hw_bridge.tracking.motion_capture import MotionCaptureFrame
-from sheepdog_core.scenario import load_scenario
+from sheepdog_core.loading import load_scenario
 
 TICK, FENCE = 0.01, 1.5
 SCENARIO = load_scenario(
@@ -205,7 +205,7 @@ def test_a_false_pose_stops_the_robot_within_half_a_metre_and_is_named(fault, af
     assert abs(lab.dog.place - start) < 0.5
     assert (lab.farthest < FENCE, lab.dog.speeds) == (True, [0, 0])
     assert FAULTS[fault] in lab.cause()
-    state = Survey(lab.bridge, None).next_step(lab.now)
+    state = HerdStateSource(lab.bridge, None).next_step(lab.now)
     assert math.isnan(state.bodies[1].x)
 
 

@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hw_bridge.budget import checked_budget
-from hw_bridge.casting import check_casting, roster_for
-from hw_bridge.motors import Drive, Velocity
-from hw_bridge.protocol import MAX_STEP
-from hw_bridge.roster import Entry, Radio, load_roster, roster_text
+from hw_bridge.assignment import check_assignment, roster_for
+from hw_bridge.drivers.three_pi.budget import checked_budget
+from hw_bridge.drivers.three_pi.motors import Drive
+from hw_bridge.motion import Velocity
+from hw_bridge.roster import MAX_STEP, Entry, Radio, load_roster, roster_text
 from sheepdog_core.errors import InputError
-from sheepdog_core.scenario import load_scenario
+from sheepdog_core.loading import load_scenario
 
 RADIO = 'radios: [{port: /dev/ttyUSB0}]\n'
 DOG = 'dog_0: {id: 1, address: 0013A20041000001}'
@@ -31,7 +31,7 @@ def test_a_shipped_roster_plays_the_robot_scenario_and_survives_being_written(
     name, scenario, tmp_path
 ):
     roster = load_roster(name)
-    check_casting(roster, scenario)
+    check_assignment(roster, scenario)
     (tmp_path / 'copy.yaml').write_text(roster_text(roster))
     copy = load_roster(tmp_path / 'copy.yaml')
     assert roster_text(copy) == roster_text(roster)
@@ -80,7 +80,7 @@ def test_a_wrong_roster_is_refused_with_the_mend(text, message, tmp_path):
 )
 def test_a_roster_that_cannot_play_the_scenario_is_refused(changes, message):
     with pytest.raises(InputError, match=message):
-        check_casting(load_roster('paper'), load_scenario('robots', changes))
+        check_assignment(load_roster('paper'), load_scenario('robots', changes))
 
 
 def test_eight_robots_fit_one_coordinator_and_nine_need_two():

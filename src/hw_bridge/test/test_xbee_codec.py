@@ -12,7 +12,7 @@ from digi.xbee.packets.base import XBeePacket
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hw_bridge import xbee
+from hw_bridge.drivers.three_pi import xbee
 
 UNICAST = xbee.Transmit(1, 0x0013A200400A0127, 0xFFFE, 0, 0, b'TxData0A')
 PUBLISHED = [

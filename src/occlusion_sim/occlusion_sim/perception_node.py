@@ -4,15 +4,15 @@ import argparse
 
 from rclpy.node import Node
 
-from occlusion_sim.tracked_perception import TrackedPerception
-from sheepdog_core import topics
-from sheepdog_core.messages import herd_from_message, radio_in
-from sheepdog_core.ros.feed import ScenarioFeed
+from occlusion_sim.sensing.tracked_perception import TrackedPerception
+from sheepdog_core.graph import topics
+from sheepdog_core.graph.messages import herd_from_message, radio_in
 from sheepdog_core.ros.followers import Follower
 from sheepdog_core.ros.per_run import PerRun
 from sheepdog_core.ros.percept_publishers import PerceptPublishers
 from sheepdog_core.ros.process import NodeProcess, run_process
 from sheepdog_core.ros.qos import STEPPED
+from sheepdog_core.ros.scenario_feed import ScenarioFeed
 from sheepdog_core.scenario import Scenario
 from sheepdog_msgs.msg import HerdState
 

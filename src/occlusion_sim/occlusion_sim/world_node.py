@@ -9,11 +9,11 @@ from collections import deque
 
 from rosgraph_msgs.msg import Clock
 
+from occlusion_sim.physics.world import World
 from occlusion_sim.ros.replies import Replies
 from occlusion_sim.ros.watchdog import Watchdog
-from occlusion_sim.world import World
-from sheepdog_core import topics
-from sheepdog_core.pace import Pace
+from sheepdog_core.graph import topics
+from sheepdog_core.graph.rate import StepRate
 from sheepdog_core.ros.conversions import stamp_of
 from sheepdog_core.ros.director import Director, answer, director_parser
 from sheepdog_core.ros.followers import BEFORE_START
@@ -80,7 +80,7 @@ class LockStep:
 
     def _begin_run(self) -> None:
         self._scenario = self._director.scenario
-        self._world, self._playback.pace = World(self._scenario), Pace()
+        self._world, self._playback.pace = World(self._scenario), StepRate()
         self._publish(self._world, [], self._process.arguments.start_timeout)
         self._director.announce(RunStatus.STARTING)
 

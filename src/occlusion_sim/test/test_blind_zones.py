@@ -8,12 +8,12 @@ import shapely
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from occlusion_sim.perception import Perception
-from occlusion_sim.placement import place_herd
-from occlusion_sim.shadows import exposed_share, make_view, peek, sweep
+from occlusion_sim.physics.placement import place_herd
+from occlusion_sim.sensing.perception import Perception
+from occlusion_sim.sensing.shadows import exposed_share, make_view, peek, sweep
+from sheepdog_core.agents.percepts import NEIGHBOUR, RADIO_WORDS, seen_by
 from sheepdog_core.herd import GOAL, SHEEP
-from sheepdog_core.percepts import NEIGHBOUR, RADIO_WORDS, seen_by
-from sheepdog_core.scenario import load_scenario
+from sheepdog_core.loading import load_scenario
 
 RADIUS = 30.0
 # An edge this near another, in radians, may fall either way.

@@ -7,12 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial import KDTree
 
-from occlusion_sim.grid import find_near, make_grid
-from occlusion_sim.world import World
+from occlusion_sim.cell_grid import find_near, make_grid
+from occlusion_sim.physics.world import World
 from sheepdog_core.arena import arena_of
 from sheepdog_core.errors import InputError
 from sheepdog_core.herd import BODY
-from sheepdog_core.scenario import load_scenario
+from sheepdog_core.loading import load_scenario
 
 METRES = {'units': {'length': 1, 'step': 1}, 'radius': 0.5, 'contact': True, 'dog.count': 0}
 YARD = {

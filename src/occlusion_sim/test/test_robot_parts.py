@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sheepdog_core.agents.light_estimate import locate_light
 from sheepdog_core.herd import GOAL, SHEEP
-from sheepdog_core.light_estimate import locate_light
-from sheepdog_core.scenario import load_scenario
-from sheepdog_lab.simulation import Simulation
+from sheepdog_core.loading import load_scenario
+from sheepdog_lab.trials.simulation import Simulation
 
 METRES = {'units.length': 1, 'radius': 0.05, 'dog.positions': [[0, 0]], 'goal.position': [0, -1]}
 CLEAN_LIGHT = {'noise': 0, 'noise_floor': 0, 'half_angle': 60, 'adc_bits': 24}

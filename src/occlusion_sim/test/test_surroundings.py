@@ -6,17 +6,17 @@ import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from occlusion_sim import perception
-from occlusion_sim.horizon import hills_of, is_gentle
-from occlusion_sim.perception import Perception
-from occlusion_sim.placement import place_herd
-from occlusion_sim.shadows import make_view, peek, sweep
+from occlusion_sim.physics.placement import place_herd
+from occlusion_sim.sensing import perception
+from occlusion_sim.sensing.horizon import hills_of, is_gentle
+from occlusion_sim.sensing.perception import Perception
+from occlusion_sim.sensing.shadows import make_view, peek, sweep
+from sheepdog_core.agents.percepts import RADIO_WORDS, seen_by
 from sheepdog_core.arena import arena_of
+from sheepdog_core.arena.height_map import HeightMap, height_at
 from sheepdog_core.errors import InputError
-from sheepdog_core.height_map import HeightMap, height_at
 from sheepdog_core.herd import DOG, GOAL, SHEEP
-from sheepdog_core.percepts import RADIO_WORDS, seen_by
-from sheepdog_core.scenario import load_scenario
+from sheepdog_core.loading import load_scenario
 
 # Every arena here has ground and obstacles, so that the kernels compile once.
 YARD = {

@@ -9,13 +9,13 @@ from typing import TypeAlias
 
 import numpy as np
 
+from sheepdog_core.agents.behaviour import Behaviour, as_record
+from sheepdog_core.agents.percepts import FEELERS, Percepts, feeler_direction
+from sheepdog_core.arena.height_map import pace
 from sheepdog_core.arrays import Floats, Record, Records, boxed, record_type
-from sheepdog_core.behaviour import Behaviour, as_record
 from sheepdog_core.geometry import capped, length, rotated, unit
-from sheepdog_core.height_map import pace
 from sheepdog_core.herd import DOG, SHEEP
 from sheepdog_core.kernels import kernel
-from sheepdog_core.percepts import FEELERS, Percepts, feeler_direction
 from sheepdog_core.randomness import direction, purpose, uniform
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.settings import DURATION, LENGTH, SPEED, Point, SettingError, setting

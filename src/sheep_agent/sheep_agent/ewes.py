@@ -8,12 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from sheep_agent.strombom import away_from, nearest_sheep, stride
+from sheepdog_core.agents.behaviour import Behaviour
+from sheepdog_core.agents.percepts import Percepts, seen_by
 from sheepdog_core.arrays import Floats, Record, Records
-from sheepdog_core.behaviour import Behaviour
 from sheepdog_core.geometry import unit
 from sheepdog_core.herd import DOG
 from sheepdog_core.kernels import kernel
-from sheepdog_core.percepts import Percepts, seen_by
 from sheepdog_core.randomness import purpose, uniform
 from sheepdog_core.scenario.schema import MAX_SHEEP
 from sheepdog_core.settings import LENGTH, SPEED, Point, setting

@@ -4,16 +4,16 @@ import argparse
 
 from rclpy.node import Node
 
-from sheepdog_core import topics
-from sheepdog_core.agents import Agents
+from sheepdog_core.agents.batch import Agents
+from sheepdog_core.graph import topics
+from sheepdog_core.graph.messages import COMMAND_FIELDS, flock_from_message
 from sheepdog_core.herd import SHEEP
-from sheepdog_core.messages import COMMAND_FIELDS, flock_from_message
 from sheepdog_core.ros.agent_host import follow_world
 from sheepdog_core.ros.conversions import as_sequence
-from sheepdog_core.ros.feed import ScenarioFeed
 from sheepdog_core.ros.per_run import PerRun
 from sheepdog_core.ros.process import NodeProcess, run_process
 from sheepdog_core.ros.qos import BULKY, STEPPED
+from sheepdog_core.ros.scenario_feed import ScenarioFeed
 from sheepdog_core.scenario import Scenario
 from sheepdog_msgs.msg import FlockCommands, FlockPercepts
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sheepdog_core.agents.behaviour import Behaviour, as_record
+from sheepdog_core.agents.percepts import Percepts, seen_by
 from sheepdog_core.arrays import Floats, Integers, Record, Records
-from sheepdog_core.behaviour import Behaviour, as_record
 from sheepdog_core.geometry import length, unit
 from sheepdog_core.herd import DOG, SHEEP
 from sheepdog_core.kernels import kernel
-from sheepdog_core.percepts import Percepts, seen_by
 from sheepdog_core.randomness import direction, purpose, uniform
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.settings import LENGTH, SPEED, Point, setting

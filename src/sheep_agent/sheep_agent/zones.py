@@ -6,12 +6,12 @@ from typing import TypeAlias
 
 import numpy as np
 
+from sheepdog_core.agents.behaviour import Behaviour, as_record
+from sheepdog_core.agents.percepts import Percepts, seen_by
 from sheepdog_core.arrays import Floats, Integers, Record, Records, boxed
-from sheepdog_core.behaviour import Behaviour, as_record
 from sheepdog_core.geometry import inverse_square, length
 from sheepdog_core.herd import DOG, SHEEP
 from sheepdog_core.kernels import kernel
-from sheepdog_core.percepts import Percepts, seen_by
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.settings import INVERSE_SQUARE, LENGTH, SPEED, Point, SettingError, setting
 

@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sheep_agent.strombom import nearest_sheep
-from sheepdog_core.agents import Agents
+from sheepdog_core.agents.batch import Agents
+from sheepdog_core.agents.percepts import NEIGHBOUR, empty_percepts
 from sheepdog_core.herd import DOG, SHEEP
-from sheepdog_core.percepts import NEIGHBOUR, empty_percepts
-from sheepdog_core.scenario import load_scenario
+from sheepdog_core.loading import load_scenario
 
 
 def neighbours(sheep, dogs=(), moving=0j):

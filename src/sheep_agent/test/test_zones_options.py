@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from sheep_agent.zones import Combine, ZoneParameters, Zones
+from sheepdog_core.agents.percepts import AGENT, NEIGHBOUR, RADIO_WORDS, Percepts
 from sheepdog_core.herd import DOG, SHEEP
-from sheepdog_core.percepts import AGENT, NEIGHBOUR, RADIO_WORDS, Percepts
 
 NEAR = [(SHEEP, 0, 10, 0, 0, 0), (SHEEP, 1, 0, 20, 0, 0)]
 BETWEEN = [(SHEEP, 2 + index, 100, 10 * index, 3, 1) for index in range(3)]

@@ -8,13 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from dog_agent.policy import Policy, PolicyParameters
 from sheepdog_core import __version__
-from sheepdog_core.arrays import record_type
-from sheepdog_core.behaviour import Behaviour
-from sheepdog_core.errors import InputError
-from sheepdog_core.geometry import length, unit
-from sheepdog_core.herd import DOG, GOAL, SHEEP
-from sheepdog_core.kernels import kernel
-from sheepdog_core.percepts import (
+from sheepdog_core.agents.behaviour import Behaviour
+from sheepdog_core.agents.percepts import (
     RADIO_WORDS,
     Percepts,
     goal_in,
@@ -24,16 +19,22 @@ from sheepdog_core.percepts import (
     to_body,
     to_odometry,
 )
+from sheepdog_core.arrays import record_type
+from sheepdog_core.errors import InputError
+from sheepdog_core.geometry import length, unit
+from sheepdog_core.herd import DOG, GOAL, SHEEP
+from sheepdog_core.kernels import kernel
+from sheepdog_core.loading import load_scenario
 from sheepdog_core.randomness import normal, purpose, uniform
-from sheepdog_core.scenario import Scenario, load_scenario
+from sheepdog_core.scenario import Scenario
 from sheepdog_core.settings import ACCELERATION, DURATION, LENGTH, REQUIRED, SPEED, setting
 
 if TYPE_CHECKING:
-    from sheepdog_lab.analysis.from_trial import trial
-    from sheepdog_lab.analysis.loading import load, load_all
-    from sheepdog_lab.analysis.report import write_report
-    from sheepdog_lab.analysis.run import Run
-    from sheepdog_lab.simulation import Simulation
+    from sheepdog_lab.reports.run_report import write_report
+    from sheepdog_lab.runs.from_trial import trial
+    from sheepdog_lab.runs.loading import load, load_all
+    from sheepdog_lab.runs.run import Run
+    from sheepdog_lab.trials.simulation import Simulation
 
 __all__ = [
     'ACCELERATION',
@@ -77,12 +78,12 @@ __all__ = [
 
 # A plug-in imports this module in every agent's process, which has no use for the lab.
 _ON_DEMAND = {
-    'Run': 'analysis.run',
-    'Simulation': 'simulation',
-    'load': 'analysis.loading',
-    'load_all': 'analysis.loading',
-    'trial': 'analysis.from_trial',
-    'write_report': 'analysis.report',
+    'Run': 'runs.run',
+    'Simulation': 'trials.simulation',
+    'load': 'runs.loading',
+    'load_all': 'runs.loading',
+    'trial': 'runs.from_trial',
+    'write_report': 'reports.run_report',
 }
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import sheepdog as sd
-from sheepdog_lab.analysis import from_trial
+from sheepdog_lab.runs import from_trial
 
 PAGE = (Path(__file__).resolve().parents[3] / 'docs/api.md').read_text()
 SMALL = {'sheep.count': 4, 'steps': 60}

@@ -4,7 +4,7 @@ from sheepdog_bringup.interrupts import ending_at_once
 from sheepdog_core.kernels import on_compiling
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.wording import say
-from sheepdog_lab.trial import warm_up
+from sheepdog_lab.trials.trial import warm_up
 
 
 def compile_rules(scenario: Scenario) -> None:

@@ -3,11 +3,12 @@
 import argparse
 import sys
 
-from hw_bridge.bench import Bench, RealBench
-from hw_bridge.casting import roster_for
+from hw_bridge.assignment import roster_for
+from hw_bridge.maintenance.bench import Bench, RealBench
 from hw_bridge.roster import Roster, load_roster
 from sheepdog_core.errors import InputError
-from sheepdog_core.scenario import Scenario, load_scenario, parse_overrides
+from sheepdog_core.loading import load_scenario, parse_overrides
+from sheepdog_core.scenario import Scenario
 
 
 def add_robot_options(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +31,7 @@ def lab_of(arguments: argparse.Namespace) -> tuple[Roster, Scenario, Bench]:
     roster = load_roster(arguments.roster) if arguments.roster else roster_for(scenario)
     if not arguments.emulated:
         return roster, scenario, RealBench(_confirm)
-    from sheepdog_lab.emulated.bench import EmulatedBench, check_emulable  # slow to load
+    from sheepdog_emulation.bench import EmulatedBench, check_emulable  # slow to load
 
     check_emulable(roster, scenario)
     return roster, scenario, EmulatedBench(roster, scenario)

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Iterable
 from typing import Any
 
-from sheepdog_core.scenario import parse_overrides
+from sheepdog_core.loading import parse_overrides
 
 
 def add_scenario_options(parser: argparse.ArgumentParser, seed_help: str) -> None:

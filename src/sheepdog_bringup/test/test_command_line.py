@@ -59,7 +59,7 @@ def test_a_trial_writes_json_tracks_and_a_plot(tmp_path, capsys):
 def test_a_failed_trial_keeps_the_old_tracks(tmp_path, capsys):
     (tmp_path / 'lost.py').write_text(
         'import numpy as np\n'
-        'from sheepdog_core.behaviour import Behaviour\n'
+        'from sheepdog_core.agents.behaviour import Behaviour\n'
         'class Lost(Behaviour):\n'
         '    def decide(self, percepts, memory, parameters):\n'
         "        return np.full((1, 2), np.nan if percepts.agents['step'][0] == 5 else 0.0)\n"

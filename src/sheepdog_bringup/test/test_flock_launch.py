@@ -1,7 +1,7 @@
 import json
 
-from sheepdog_core.scenario import load_scenario
-from sheepdog_lab.trial import run_trial
+from sheepdog_core.loading import load_scenario
+from sheepdog_lab.trials.trial import run_trial
 
 
 def test_a_flock_beside_single_nodes_gives_the_trial_to_the_last_bit(sheepdog, results, tmp_path):

@@ -10,10 +10,10 @@ from rosgraph_msgs.msg import Clock
 from std_srvs.srv import SetBool
 from visualization_msgs.msg import MarkerArray
 
-from sheepdog_core import topics
-from sheepdog_core.messages import herd_from_message, nanoseconds
-from sheepdog_core.scenario import changed_scenario, load_scenario
-from sheepdog_lab.simulation import Simulation
+from sheepdog_core.graph import topics
+from sheepdog_core.graph.messages import herd_from_message, nanoseconds
+from sheepdog_core.loading import changed_scenario, load_scenario
+from sheepdog_lab.trials.simulation import Simulation
 from sheepdog_msgs.msg import Event, HerdState, RunStatus
 from sheepdog_msgs.srv import Change, MoveGoal, Reset, Step
 

@@ -12,10 +12,10 @@ import psutil
 import pytest
 from std_msgs.msg import Empty
 
-from sheepdog_bringup.domains import claimed_network
+from sheepdog_bringup.ros_env.domains import claimed_network
+from sheepdog_core.loading import load_scenario, parse_overrides
 from sheepdog_core.ros import heartbeat
-from sheepdog_core.scenario import load_scenario, parse_overrides
-from sheepdog_lab.trial import run_trial
+from sheepdog_lab.trials.trial import run_trial
 
 SMALL = 'set:=sheep.count=3 steps=40'
 ROBOT_LIKE = (

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from sheepdog_bringup.network import Network
-from sheepdog_core.data import data_directory
+from sheepdog_bringup.ros_env.network import Network
+from sheepdog_core.files.shipped import data_directory
 
 ONE_NODE = """
 import argparse

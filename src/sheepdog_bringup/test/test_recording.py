@@ -18,9 +18,9 @@ from std_msgs.msg import String
 from std_srvs.srv import SetBool
 
 from sheepdog_bringup.cli import main
-from sheepdog_core import topics
+from sheepdog_core.graph import topics
 from sheepdog_core.ros.qos import WINDOW, latched
-from sheepdog_lab.analysis.loading import load, load_all
+from sheepdog_lab.runs.loading import load, load_all
 from sheepdog_msgs.msg import HerdState, RunStatus, Timeline
 from sheepdog_msgs.srv import Change, Reset, Seek, Step
 
@@ -217,13 +217,13 @@ def test_a_replay_ends_by_itself(bag, sheepdog):
 
 
 def test_another_dog_differs_just_where_the_goal_was_hidden(bag, tmp_path, capsys):
-    def opinion(*words):
+    def result(*words):
         status, output, errors = command(capsys, 'replay', bag, '--json', *words)
         assert status == 0, errors
         return json.loads(output)['dogs'][0]
 
-    assert opinion('--strategy', 'substitute_goal')['identical_steps'] == STEPS + 1
-    stretches = opinion('--strategy', 'center', '--plot', tmp_path / 'map.png')['stretches']
+    assert result('--strategy', 'substitute_goal')['identical_steps'] == STEPS + 1
+    stretches = result('--strategy', 'center', '--plot', tmp_path / 'map.png')['stretches']
     steps = [
         step for each in stretches for step in range(each['first_step'], each['last_step'] + 1)
     ]

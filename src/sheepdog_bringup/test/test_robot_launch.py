@@ -11,9 +11,9 @@ from sensor_msgs.msg import BatteryState
 from std_msgs.msg import Float64
 from std_srvs.srv import SetBool, Trigger
 
-from sheepdog_core.messages import nanoseconds
+from sheepdog_core.graph.messages import nanoseconds
+from sheepdog_core.loading import load_scenario
 from sheepdog_core.ros.qos import latched
-from sheepdog_core.scenario import load_scenario
 from sheepdog_msgs.msg import FleetStatus, HerdState, LightReadings
 from sheepdog_msgs.srv import Change
 

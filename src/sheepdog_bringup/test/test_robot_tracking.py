@@ -16,10 +16,10 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from hw_bridge.roster import load_roster
-from sheepdog_bringup.domains import claimed_network
-from sheepdog_bringup.network import Network
+from sheepdog_bringup.ros_env.domains import claimed_network
+from sheepdog_bringup.ros_env.network import Network
+from sheepdog_core.loading import load_scenario
 from sheepdog_core.ros.qos import latched
-from sheepdog_core.scenario import load_scenario
 from sheepdog_msgs.msg import Event, FleetStatus, HerdState, Percept
 from sheepdog_msgs.srv import Change
 

@@ -7,8 +7,8 @@ import subprocess
 
 import pytest
 
-from sheepdog_core.scenario import load_scenario
-from sheepdog_lab.trial import run_trial
+from sheepdog_core.loading import load_scenario
+from sheepdog_lab.trials.trial import run_trial
 
 LOSE_PACKETS = """
 table inet loss {

@@ -8,13 +8,12 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from sheepdog_core import edges
-from sheepdog_core.arena import arena_of, free_space
-from sheepdog_core.crowding import is_crowded
+from sheepdog_core.arena import arena_of, edges, free_space
+from sheepdog_core.arena.goal_area import inside_goal
+from sheepdog_core.arena.height_map import height_at, slope_at
 from sheepdog_core.errors import InputError
-from sheepdog_core.goal_area import inside_goal
-from sheepdog_core.height_map import height_at, slope_at
-from sheepdog_core.scenario import changed_scenario, load_scenario, scenario_from_json
+from sheepdog_core.loading import changed_scenario, load_scenario, scenario_from_json
+from sheepdog_core.scenario.crowding import is_crowded
 
 METRES = {'units': {'length': 1, 'step': 1}, 'radius': 0.5, 'arena.thickness': 0.2}
 # A ramp that rises 0.1 a metre to the east and 0.2 to the north, on 2 m cells, the top row first.

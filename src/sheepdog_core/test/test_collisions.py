@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from sheepdog_core.collisions import CollisionCounter
+from sheepdog_core.arena.collisions import CollisionCounter
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from sheepdog_core.scenario import load_scenario
-from sheepdog_lab.trial import run_trial
+from sheepdog_core.loading import load_scenario
+from sheepdog_lab.trials.trial import run_trial
 
 HEADER = 'from sheepdog_core.kernels import kernel, on_compiling\n'
 

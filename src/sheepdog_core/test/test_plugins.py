@@ -7,13 +7,14 @@ import sys
 import pytest
 
 from sheepdog_bringup.cli import main
-from sheepdog_core import __version__, plugin_imports, plugins
+from sheepdog_core import __version__
+from sheepdog_core.agents import plugin_imports, plugins
+from sheepdog_core.agents.plugins import installed, load_plugin
 from sheepdog_core.errors import InputError, RunError
 from sheepdog_core.herd import DOG
-from sheepdog_core.plugins import installed, load_plugin
-from sheepdog_core.scenario import changed_scenario, load_scenario, scenario_from_json
-from sheepdog_core.scenario.reference import live_settings
-from sheepdog_lab.simulation import Simulation
+from sheepdog_core.loading import changed_scenario, load_scenario, scenario_from_json
+from sheepdog_core.loading.reference import live_settings
+from sheepdog_lab.trials.simulation import Simulation
 
 HEAD = 'import sys\nfrom dataclasses import dataclass, field\nimport numpy as np, sheepdog as sd\n'
 FROZEN = '    @dataclass(frozen=True)\n'

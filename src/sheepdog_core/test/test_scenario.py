@@ -4,7 +4,7 @@ import pytest
 
 from sheepdog_core.errors import InputError
 from sheepdog_core.herd import DOG, SHEEP
-from sheepdog_core.scenario import changed_scenario, load_scenario, scenario_from_json
+from sheepdog_core.loading import changed_scenario, load_scenario, scenario_from_json
 
 BOMB = 'a0: &a0 [1, 1]\n' + ''.join(
     f'a{n}: &a{n} [*a{n - 1}, *a{n - 1}, *a{n - 1}]\n' for n in range(1, 25)

@@ -3,7 +3,7 @@
 import pytest
 
 from sheepdog_bringup.cli import main
-from sheepdog_core.scenario import changed_scenario, load_scenario
+from sheepdog_core.loading import changed_scenario, load_scenario
 from sheepdog_core.wording import warn_once
 from sheepdog_lab.sweep import variants
 

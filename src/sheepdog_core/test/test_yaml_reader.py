@@ -9,11 +9,12 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from sheepdog_core.errors import InputError
-from sheepdog_core.inputs import read_text
-from sheepdog_core.scenario import Scenario, load_scenario, scenario_from_json
-from sheepdog_core.scenario.reference import value_at
+from sheepdog_core.files.inputs import read_text
+from sheepdog_core.files.yaml_reader import parse_yaml
+from sheepdog_core.loading import load_scenario, scenario_from_json
+from sheepdog_core.loading.reference import value_at
+from sheepdog_core.scenario import Scenario
 from sheepdog_core.settings import walk
-from sheepdog_core.yaml_reader import parse_yaml
 
 PAPER = load_scenario('paper')
 WORDS = st.text('abcxyz :#-[]é', max_size=8)

@@ -1,12 +1,6 @@
-"""The bridge for a mixed herd: agents that are not on the roster are simulated among the robots."""
+"""The executable of release 0.1, which has moved."""
 
-from hw_bridge.bridge_node import run_bridge
-from sheepdog_lab.ready_world import ready_world
-
-
-def main() -> None:
-    run_bridge(__doc__, ready_world)
-
+from sheepdog_emulation.mixed_bridge_node import main
 
 if __name__ == '__main__':
     main()

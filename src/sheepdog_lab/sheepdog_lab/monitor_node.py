@@ -7,20 +7,20 @@ from pathlib import Path
 
 from rclpy.node import Node
 
-from sheepdog_core import topics
+from sheepdog_core.files.outputs import replacing
+from sheepdog_core.graph import topics
+from sheepdog_core.graph.messages import nanoseconds
 from sheepdog_core.herd import goal_distance_in
-from sheepdog_core.messages import nanoseconds
-from sheepdog_core.outputs import replacing
-from sheepdog_core.ros.feed import ScenarioFeed
 from sheepdog_core.ros.followers import Follower
 from sheepdog_core.ros.heartbeat import HeartbeatMonitor
 from sheepdog_core.ros.process import NodeProcess, run_process
 from sheepdog_core.ros.qos import LOGGED, STEPPED
+from sheepdog_core.ros.scenario_feed import ScenarioFeed
 from sheepdog_core.scenario import Scenario
-from sheepdog_lab.disturbances import records
+from sheepdog_lab.measures.disturbances import records
+from sheepdog_lab.measures.state_summary import StateSummariser
+from sheepdog_lab.measures.summary_text import as_json, summary_as_text
 from sheepdog_lab.progress import progress_bar
-from sheepdog_lab.state_summary import StateSummariser
-from sheepdog_lab.summary_text import as_json, summary_as_text
 from sheepdog_msgs.msg import Event, HerdState, RunStatus
 
 

@@ -19,7 +19,7 @@ from typing import Any
 from rclpy.node import Node
 from rclpy.serialization import deserialize_message
 
-from sheepdog_core import topics
+from sheepdog_core.graph import topics
 from sheepdog_core.ros.conversions import stamp_of
 from sheepdog_core.ros.followers import Follower
 from sheepdog_core.ros.process import NodeProcess, run_process
@@ -27,7 +27,7 @@ from sheepdog_core.ros.qos import WINDOW
 from sheepdog_core.wording import say
 from sheepdog_lab.bags.records import stamp_in
 from sheepdog_lab.bags.writer import BagWriter, Entry
-from sheepdog_lab.ros.taps import Taps
+from sheepdog_lab.ros.raw_subscriptions import RawSubscriptions
 from sheepdog_msgs.msg import RunStatus
 
 # Messages are taken in batches, which costs a fraction of waking for each. A batch is due after
@@ -60,7 +60,7 @@ class Recorder:
         self._bag_per_run = bag_per_run
         self._bag = BagWriter(folder, provenance)
         self._run: int | None = None
-        self._taps = Taps(node)
+        self._subscriptions = RawSubscriptions(node)
         self._follower: Follower | None = None
         self._acknowledged = (-1, False)
         self._states: list[Entry] = []
@@ -70,12 +70,12 @@ class Recorder:
     def poll(self) -> float:
         """Do what is due, and return the seconds until more may be."""
         now = time.monotonic()
-        starting = not (self._follower and self._step_topics <= self._taps.keys())
+        starting = not (self._follower and self._step_topics <= self._subscriptions.keys())
         if starting or now - self._discovered > _DISCOVERY_SECONDS:
             self._discovered = now
-            self._taps.discover()
-        if topics.STATE in self._taps:
-            self._taps[topics.STATE].drain(self._states)
+            self._subscriptions.discover()
+        if topics.STATE in self._subscriptions:
+            self._subscriptions[topics.STATE].drain(self._states)
         waited = now - self._batch_taken
         if starting or len(self._states) >= _BATCH_STEPS or waited > _BATCH_SECONDS:
             self._step_seconds = waited / max(1, len(self._states))
@@ -91,7 +91,7 @@ class Recorder:
 
     def _take_batch(self) -> None:
         entries, self._states = self._states, []
-        for tap in self._taps.values():
+        for tap in self._subscriptions.values():
             tap.drain(entries)
         entries.sort(key=itemgetter(0))
         while self._bag_per_run and (first := self._start_of_next_run(entries)) is not None:
@@ -105,7 +105,7 @@ class Recorder:
     def _start_of_next_run(self, entries: list[Entry]) -> int | None:
         for index, (_, _, topic, data) in enumerate(entries):
             if topic.name in _NUMBERED:
-                run = deserialize_message(data, self._taps[topic.name].type).run
+                run = deserialize_message(data, self._subscriptions[topic.name].type).run
                 before, self._run = self._run, max(run, self._run or 0)
                 if before is not None and run > before:
                     return index
@@ -116,7 +116,9 @@ class Recorder:
         names = (Path(f'{self._folder}-{number}') for number in itertools.count(2))
         folder = next(name for name in names if not os.path.lexists(name))
         self._bag = BagWriter(folder, self._provenance)
-        standing = (self._taps[name].latest for name in _STANDING if name in self._taps)
+        standing = (
+            self._subscriptions[name].latest for name in _STANDING if name in self._subscriptions
+        )
         self._bag.write([(now, *entry[1:]) for entry in standing if entry])
 
     def _close_bag(self) -> None:
@@ -124,7 +126,7 @@ class Recorder:
         say(f'recorded {self._bag.folder}')
 
     def _latest(self, name: str) -> bytes | None:
-        tap = self._taps.get(name)
+        tap = self._subscriptions.get(name)
         return tap.latest[3] if tap and tap.latest else None
 
     def _acknowledge(self) -> None:
@@ -133,7 +135,7 @@ class Recorder:
         status = deserialize_message(status, RunStatus)
         if self._follower is None:
             # The clock is not latched, so its first ticks would be lost to a later subscriber.
-            if status.backend == 'sim' and topics.CLOCK not in self._taps:
+            if status.backend == 'sim' and topics.CLOCK not in self._subscriptions:
                 return
             self._follower = Follower(self._node)
         latest = [self._latest(name) for name in self._step_topics]

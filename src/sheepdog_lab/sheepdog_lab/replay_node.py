@@ -12,14 +12,14 @@ from typing import Any
 from rclpy.duration import Duration
 from rclpy.exceptions import InvalidTopicNameException
 
-from sheepdog_core import topics
 from sheepdog_core.errors import RunError
-from sheepdog_core.messages import nanoseconds
-from sheepdog_core.ros.audience import Audience
+from sheepdog_core.graph import topics
+from sheepdog_core.graph.messages import nanoseconds
 from sheepdog_core.ros.conversions import stamp_of
 from sheepdog_core.ros.playback import RATE_HELP, Playback
 from sheepdog_core.ros.process import NodeProcess, run_process
 from sheepdog_core.ros.qos import LOGGED, STEPPED, WINDOW, latched
+from sheepdog_core.ros.viewers import Viewers
 from sheepdog_core.wording import say
 from sheepdog_lab.bags.playlist import Frame, Playlist
 from sheepdog_lab.bags.reader import Bag
@@ -51,7 +51,7 @@ class Player:
         self._status = RunStatus(backend='replay', run=timeline.run, rate=options.rate)
         self._playback = Playback(node, self._status, lambda: playlist.steps[-1], self._on_order)
         self._playback.pause_at = 0 if options.paused else None
-        self._audience = Audience(node)
+        self._viewers = Viewers(node)
         self._revision: int | None = None
         self._bar = progress_bar(timeline.last_step, 'step')
         self._publishers = {
@@ -70,7 +70,7 @@ class Player:
         options, status = self._process.arguments, self._status
         if status.step >= self._playlist.steps[-1]:
             self._enter(RunStatus.FINISHED)
-            if not (options.hold or self._audience.present):
+            if not (options.hold or self._viewers.present):
                 self._process.stop()
         elif self._playback.is_paused:
             self._enter(RunStatus.PAUSED)

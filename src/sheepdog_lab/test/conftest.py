@@ -5,14 +5,14 @@ import json
 import numpy as np
 import pytest
 
-from sheepdog_core import topics
-from sheepdog_core.messages import BODY_FIELDS
-from sheepdog_core.percepts import sees_goal
-from sheepdog_core.scenario import changed_scenario
+from sheepdog_core.agents.percepts import sees_goal
+from sheepdog_core.graph import topics
+from sheepdog_core.graph.messages import BODY_FIELDS
+from sheepdog_core.loading import changed_scenario
 from sheepdog_lab.bags.decoding import shipped_types
 from sheepdog_lab.bags.records import Topic
 from sheepdog_lab.bags.writer import BagWriter
-from sheepdog_lab.simulation import Simulation
+from sheepdog_lab.trials.simulation import Simulation
 
 PERIOD = 10**8
 
@@ -84,14 +84,14 @@ def write_bag():
         close=True,
         estimated=False,
         edit=lambda *_: None,
-        **story,
+        **reader,
     ):
         store, known, time = shipped_types(), {}, 10**18
         writer = BagWriter(folder, {'versions': {'sheepdog': 'test'}})
         for run, scenario in enumerate(scenarios):
             for step, name, message in (
                 (at, *pair)
-                for at, *own in messages_of(scenario, run, run * 10**13, estimated, **story)
+                for at, *own in messages_of(scenario, run, run * 10**13, estimated, **reader)
                 for pair in [own, *(edit(at, *own) or ())]
             ):
                 kind, time = message.__msgtype__, time + 1000

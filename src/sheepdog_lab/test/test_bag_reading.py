@@ -19,15 +19,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rosbags import rosbag2
 
-from sheepdog_core import topics
 from sheepdog_core.errors import InputError
-from sheepdog_core.scenario import load_scenario
-from sheepdog_lab import state_summary
-from sheepdog_lab.analysis.loading import load
+from sheepdog_core.graph import topics
+from sheepdog_core.loading import load_scenario
 from sheepdog_lab.bags import gaps, writer
 from sheepdog_lab.bags.reader import Bag
-from sheepdog_lab.tracks import Tracks
-from sheepdog_lab.trial import run_trial
+from sheepdog_lab.measures import state_summary
+from sheepdog_lab.runs.loading import load
+from sheepdog_lab.tracks.frames import Tracks
+from sheepdog_lab.trials.trial import run_trial
 
 STEPS = 200
 SCENARIO = load_scenario('paper', {'sheep.count': 12, 'steps': STEPS, 'tags': {'pen': 'north'}})

@@ -14,11 +14,11 @@ from hypothesis import strategies as st
 
 from sheepdog_bringup.cli import main
 from sheepdog_core.errors import InputError
-from sheepdog_core.scenario import load_scenario
-from sheepdog_lab.analysis import loading
-from sheepdog_lab.csv_tracks.cells import Numbers
-from sheepdog_lab.tracks import TRACKS_HEADER, write_rows
-from sheepdog_lab.trial import run_trial
+from sheepdog_core.loading import load_scenario
+from sheepdog_lab.runs import loading
+from sheepdog_lab.tracks.cells import Numbers
+from sheepdog_lab.tracks.frames import TRACKS_HEADER, write_rows
+from sheepdog_lab.trials.trial import run_trial
 
 # Two sheep 2 m apart go east at 1.5 m/s, and a dog goes north at 2 m/s.
 EXPECTED = {'steps': 20, 'sheep': 2, 'dogs': 1, 'cohesion': 1.0, 'polarisation': 1.0}

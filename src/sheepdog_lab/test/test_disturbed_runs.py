@@ -10,17 +10,17 @@ import pytest
 
 from sheepdog_bringup.cli import main
 from sheepdog_bringup.plan.replaying import _timeline
-from sheepdog_core import topics
-from sheepdog_core.messages import BODY_FIELDS
-from sheepdog_core.scenario import load_scenario
-from sheepdog_lab.analysis import animation, charts
-from sheepdog_lab.analysis.comparison import differences
-from sheepdog_lab.analysis.loading import load
-from sheepdog_lab.analysis.report import write_report
+from sheepdog_core.graph import topics
+from sheepdog_core.graph.messages import BODY_FIELDS
+from sheepdog_core.loading import load_scenario
 from sheepdog_lab.bags.decoding import shipped_types
-from sheepdog_lab.html_report import figure_style
-from sheepdog_lab.track_plot import track_figure
-from sheepdog_lab.trial import run_trial
+from sheepdog_lab.reports import animation, charts
+from sheepdog_lab.reports.page import figure_style
+from sheepdog_lab.reports.run_report import write_report
+from sheepdog_lab.reports.track_plot import track_figure
+from sheepdog_lab.runs.comparison import differences
+from sheepdog_lab.runs.loading import load
+from sheepdog_lab.trials.trial import run_trial
 
 KEYS = {'sheep.count': 3, 'steps': 50, 'dog.strategy': 'center'}
 SCENARIO = load_scenario('paper', KEYS)

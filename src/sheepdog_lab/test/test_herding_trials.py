@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from sheepdog_core.scenario import changed_scenario, load_scenario
-from sheepdog_lab.measures import measure
-from sheepdog_lab.simulation import Simulation
-from sheepdog_lab.tracks import Tracks
-from sheepdog_lab.trial import run_trial
+from sheepdog_core.loading import changed_scenario, load_scenario
+from sheepdog_lab.measures.per_frame import measure
+from sheepdog_lab.tracks.frames import Tracks
+from sheepdog_lab.trials.simulation import Simulation
+from sheepdog_lab.trials.trial import run_trial
 
 OURS = {'dog.strategy': 'goal_memory'}
 

@@ -4,8 +4,8 @@ import math
 import pytest
 from matplotlib.figure import Figure
 
-from sheepdog_lab.html_report import Report, figure_style
-from sheepdog_lab.summary_text import as_text
+from sheepdog_lab.measures.summary_text import as_text
+from sheepdog_lab.reports.page import Report, figure_style
 
 MARKUP = '<script>alert("x")</script>'
 

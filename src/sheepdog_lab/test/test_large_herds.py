@@ -3,14 +3,14 @@ import pytest
 
 from sheepdog_core import threads
 from sheepdog_core.errors import InputError, RunError
-from sheepdog_core.scenario import load_scenario
-from sheepdog_lab.simulation import Simulation
-from sheepdog_lab.trial import run_trial
+from sheepdog_core.loading import load_scenario
+from sheepdog_lab.trials.simulation import Simulation
+from sheepdog_lab.trials.trial import run_trial
 
 PLUGIN = """
 import numpy as np
 from sheepdog_core.arrays import record_type
-from sheepdog_core.behaviour import Behaviour
+from sheepdog_core.agents.behaviour import Behaviour
 
 class Counting(Behaviour):
     Memory = record_type(decisions=int, batch=int, number=int)

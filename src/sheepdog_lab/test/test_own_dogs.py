@@ -10,16 +10,18 @@ from gymnasium.utils.env_checker import check_env
 
 from dog_agent.policy import CENTRE, GOAL, NEIGHBOURS
 from sheepdog_core.errors import InputError
-from sheepdog_core.scenario import load_scenario
+from sheepdog_core.loading import load_scenario
 from sheepdog_core.wording import warn_once
-from sheepdog_lab.trial import run_trial
+from sheepdog_lab.trials.trial import run_trial
 
 ROOT = Path(__file__).parents[3]
 EXAMPLES = ROOT / 'examples'
 
 
 def make(keys=None, **options):
-    return gymnasium.make('sheepdog_lab.environment:sheepdog/Herding-v0', overrides=keys, **options)
+    return gymnasium.make(
+        'sheepdog_lab.learning.environment:sheepdog/Herding-v0', overrides=keys, **options
+    )
 
 
 @pytest.mark.filterwarnings('error')

@@ -4,9 +4,9 @@ import pytest
 
 from sheepdog_bringup.cli import main
 from sheepdog_core.errors import InputError
-from sheepdog_core.scenario import load_scenario
-from sheepdog_lab.analysis.loading import load
-from sheepdog_lab.analysis.report import write_report
+from sheepdog_core.loading import load_scenario
+from sheepdog_lab.reports.run_report import write_report
+from sheepdog_lab.runs.loading import load
 
 
 @pytest.fixture

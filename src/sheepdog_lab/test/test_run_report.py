@@ -7,14 +7,14 @@ import pytest
 from matplotlib.colors import to_hex
 from PIL import Image
 
-from sheepdog_core.scenario import load_scenario
-from sheepdog_lab.analysis import animation
-from sheepdog_lab.analysis.cycle import LEFT, RIGHT, cycle_of
-from sheepdog_lab.analysis.loading import load
-from sheepdog_lab.analysis.report import write_report
-from sheepdog_lab.analysis.series import series_of
-from sheepdog_lab.track_plot import track_figure
-from sheepdog_lab.tracks import Tracks
+from sheepdog_core.loading import load_scenario
+from sheepdog_lab.measures.cycle import LEFT, RIGHT, cycle_of
+from sheepdog_lab.measures.series import series_of
+from sheepdog_lab.reports import animation
+from sheepdog_lab.reports.run_report import write_report
+from sheepdog_lab.reports.track_plot import track_figure
+from sheepdog_lab.runs.loading import load
+from sheepdog_lab.tracks.frames import Tracks
 
 HOSTILE = '<script>$\\frac$'
 

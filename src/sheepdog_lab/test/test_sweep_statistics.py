@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from sheepdog_lab.sweep import figures, intervals
 from sheepdog_lab.sweep.folder import opened
-from sheepdog_lab.sweep.grid import Axis, Grid
-from sheepdog_lab.sweep.report import About, write_report
+from sheepdog_lab.sweep.grid import Axis, VariantGrid
+from sheepdog_lab.sweep.results import figures, intervals
+from sheepdog_lab.sweep.results.report import About, write_report
+from sheepdog_lab.sweep.results.statistics import SUCCESS, Tally
 from sheepdog_lab.sweep.running import run_sweep
-from sheepdog_lab.sweep.statistics import SUCCESS, Tally
 from sheepdog_lab.sweep.variants import Design
-from sheepdog_lab.sweep.worker import Outcome, Variant
+from sheepdog_lab.sweep.workers.worker import Outcome, Variant
 
 KEYS = ('seed', 'guidance_distance', 'arrival_step')
 DOGS = Axis('dog.strategy', ('old', 'new'))
@@ -24,7 +24,7 @@ def summary_of(distance):
 
 def tally_of(distances, *, paired=True, axes=(DOGS,)):
     """`distances` has a row for each seed, and NaN for a trial that is missing."""
-    tally = Tally(Grid.of(axes), KEYS, paired=paired)
+    tally = Tally(VariantGrid.of(axes), KEYS, paired=paired)
     for row in distances:
         tally.add({n: summary_of(value) for n, value in enumerate(row) if not np.isnan(value)})
     return tally
@@ -110,7 +110,7 @@ def test_figures_show_each_variant_in_its_place():
     ids=['nothing varied', 'awkward labels', 'three axes'],
 )
 def test_any_grid_gets_a_report(tmp_path, axes):
-    distances = np.random.default_rng(3).uniform(0, 200, (3, len(Grid.of(axes))))
+    distances = np.random.default_rng(3).uniform(0, 200, (3, len(VariantGrid.of(axes))))
     distances[:, 1:2] = np.nan
     tally = tally_of(distances, axes=axes)
     page = write_report(tmp_path, tally, [SUCCESS], About('title', '', '', [], [])).read_text()
@@ -127,7 +127,7 @@ def test_memory_does_not_grow_with_the_number_of_trials(tmp_path):
             yield Outcome(trial.number, trial.seed, summary_of(float(trial.seed)))
 
     def peak(seeds):
-        grid = Grid.of([Axis('sheep.count', tuple(range(20)))])
+        grid = VariantGrid.of([Axis('sheep.count', tuple(range(20)))])
         design = Design(grid, (Variant('{}', ()),) * 20, range(seeds), KEYS)
         tracemalloc.start()
         try:

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sheepdog_core.errors import InputError
-from sheepdog_core.inputs import shipped
+from sheepdog_core.files.inputs import shipped
 from sheepdog_lab.sweep.study import load_study
 from sheepdog_lab.sweep.trials_csv import csv_line
 from sheepdog_lab.sweep.values import expand_values

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from occlusion_sim.perception import Perception
-from sheepdog_core.agents import Agents
+from occlusion_sim.sensing.perception import Perception
+from sheepdog_core.agents.batch import Agents
+from sheepdog_core.agents.percepts import Percepts, part_of
 from sheepdog_core.errors import InputError
+from sheepdog_core.graph.messages import herd_from_message, percepts_from_message, radio_in
 from sheepdog_core.herd import DOG, GOAL, SHEEP, Herd
-from sheepdog_core.messages import herd_from_message, percepts_from_message, radio_in
-from sheepdog_core.percepts import Percepts, part_of
 from sheepdog_core.scenario import Scenario
 
 _ZONES = ('separation', 'alignment', 'cohesion')

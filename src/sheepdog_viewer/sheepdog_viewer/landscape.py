@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from sheepdog_core.arena import ArenaMap, arena_of
-from sheepdog_core.height_map import HeightMap
+from sheepdog_core.arena.height_map import HeightMap
 from sheepdog_core.scenario import Scenario
 
 _MOST_GROUND_POINTS = 512  # along a side

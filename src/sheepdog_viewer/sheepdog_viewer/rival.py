@@ -3,8 +3,9 @@
 import time
 from typing import Any
 
-from sheepdog_core.scenario import Scenario, changed_scenario
-from sheepdog_lab.simulation import Simulation
+from sheepdog_core.loading import changed_scenario
+from sheepdog_core.scenario import Scenario
+from sheepdog_lab.trials.simulation import Simulation
 from sheepdog_viewer.history import Bookmark, History
 
 _LONGEST_TRIAL = 20.0  # seconds

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from sheepdog_core import palette
+from sheepdog_core.agents.plugins import installed
 from sheepdog_core.errors import InputError, excerpt
 from sheepdog_core.herd import KIND_NAMES
-from sheepdog_core.plugins import installed
-from sheepdog_core.scenario import Scenario, scenario_from_json
-from sheepdog_core.scenario.loading import PLUGIN_KEYS
-from sheepdog_core.scenario.reference import live_settings, unit_name, value_at
+from sheepdog_core.loading import scenario_from_json
+from sheepdog_core.loading.reference import live_settings, unit_name, value_at
+from sheepdog_core.loading.resolve import PLUGIN_KEYS
+from sheepdog_core.scenario import Scenario
 from sheepdog_core.settings import choices_of, without_none
 
 _PLUGIN_KINDS = {f'{KIND_NAMES[kind]}.{key}': kind for kind, key in PLUGIN_KEYS.items()}

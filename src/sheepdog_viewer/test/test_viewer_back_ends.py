@@ -4,8 +4,8 @@ import json
 import re
 
 from headless_view import PHONE, opened, order, served, until
-from sheepdog_core.scenario import load_scenario
-from sheepdog_lab.simulation import Simulation
+from sheepdog_core.loading import load_scenario
+from sheepdog_lab.trials.simulation import Simulation
 
 PLUGIN = """
 from dog_agent.center import Center

@@ -12,9 +12,9 @@ import pytest
 from std_msgs.msg import Empty
 
 from headless_view import PATIENCE, PHONE, opened, order, served, until
-from sheepdog_core import topics
-from sheepdog_core.scenario import load_scenario
-from sheepdog_lab.trial import run_trial
+from sheepdog_core.graph import topics
+from sheepdog_core.loading import load_scenario
+from sheepdog_lab.trials.trial import run_trial
 from sheepdog_msgs.msg import Event, HerdState
 
 DOG = 4  # its index, after those of the sheep

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 from sheepdog_core.errors import InputError
 from sheepdog_core.herd import DOG, goal_distance
-from sheepdog_core.scenario import changed_scenario, load_scenario, parse_overrides
-from sheepdog_lab.simulation import Simulation
-from sheepdog_lab.trial import run_trial
+from sheepdog_core.loading import changed_scenario, load_scenario, parse_overrides
+from sheepdog_lab.trials.simulation import Simulation
+from sheepdog_lab.trials.trial import run_trial
 from sheepdog_viewer.eyes import Eyes
 from sheepdog_viewer.history import BINS, Bookmark, History
 from sheepdog_viewer.landscape import landscape_of
@@ -26,7 +26,7 @@ SCENES = Scenes({})
 PAPER = load_scenario('paper').to_json()
 PLUGIN = """
 import numpy as np
-from sheepdog_core.behaviour import Behaviour
+from sheepdog_core.agents.behaviour import Behaviour
 
 open(__file__ + '.ran', 'w').close()
 

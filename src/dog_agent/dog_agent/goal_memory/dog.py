@@ -21,11 +21,18 @@ from dog_agent.goal_memory.team import (
     station,
     tell,
 )
+from sheepdog_core.agents.behaviour import Behaviour
+from sheepdog_core.agents.percepts import (
+    RADIO_WORDS,
+    Percepts,
+    goal_in,
+    seen_by,
+    sees_goal,
+    to_odometry,
+)
 from sheepdog_core.arrays import Floats, Record, Records, record_type
-from sheepdog_core.behaviour import Behaviour
 from sheepdog_core.geometry import length, rotated
 from sheepdog_core.kernels import kernel
-from sheepdog_core.percepts import RADIO_WORDS, Percepts, goal_in, seen_by, sees_goal, to_odometry
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.settings import Point
 

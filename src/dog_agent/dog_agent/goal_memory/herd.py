@@ -9,11 +9,11 @@ import math
 import numpy as np
 
 from dog_agent.goal_memory.sightings import shade_of
+from sheepdog_core.agents.percepts import to_odometry
 from sheepdog_core.arrays import Record, Records, record_type
 from sheepdog_core.geometry import capped, length, rotated, unit
 from sheepdog_core.herd import SHEEP
 from sheepdog_core.kernels import kernel
-from sheepdog_core.percepts import to_odometry
 from sheepdog_core.settings import Point
 
 # In a larger herd sheep share tracks, which leaves a fair sample of it.

@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass
 
+from sheepdog_core.agents.behaviour import as_record
 from sheepdog_core.arrays import Record
-from sheepdog_core.behaviour import as_record
 from sheepdog_core.herd import DOG
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.settings import DURATION, LENGTH, SPEED, setting

@@ -9,11 +9,11 @@ import math
 from dog_agent.goal_memory.goal import observe
 from dog_agent.goal_memory.herd import SMOOTHING
 from dog_agent.goal_memory.sightings import is_shaded
+from sheepdog_core.agents.percepts import to_odometry
 from sheepdog_core.arrays import Floats, Record, Records, record_type
 from sheepdog_core.geometry import length, wrapped
 from sheepdog_core.herd import DOG
 from sheepdog_core.kernels import kernel
-from sheepdog_core.percepts import to_odometry
 from sheepdog_core.scenario.schema import MAX_DOGS
 from sheepdog_core.settings import Point
 

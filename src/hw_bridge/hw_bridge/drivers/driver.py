@@ -3,8 +3,11 @@
 import math
 from typing import NamedTuple, Protocol
 
-from hw_bridge.motors import Velocity
+from hw_bridge.motion import Velocity
 from sheepdog_core.scenario import Scenario
+
+COMMAND_LIFETIME = 0.38  # leaves time to brake, within the half second in which a robot must stop
+LOST_AFTER = 2.0  # seconds of silence
 
 
 class DriverStatus(NamedTuple):

@@ -8,7 +8,7 @@ from hw_bridge import topics
 from hw_bridge.bridge import HOME, RETURN_TIMEOUT
 from hw_bridge.ros.client import Client
 from sheepdog_core.errors import RunError
-from sheepdog_core.topics import RESET
+from sheepdog_core.graph.topics import RESET
 from sheepdog_msgs.msg import FleetStatus
 from sheepdog_msgs.srv import Jog, Reset
 

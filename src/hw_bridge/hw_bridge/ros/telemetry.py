@@ -10,16 +10,15 @@ from std_msgs.msg import Float64, Header, String
 
 from hw_bridge import topics
 from hw_bridge.bridge import Bridge, State
-from hw_bridge.drivers.driver import DriverStatus
-from hw_bridge.drivers.three_pi import POOR_DELIVERY
-from hw_bridge.link import LOST_AFTER
-from hw_bridge.protocol import VERSION, Report
+from hw_bridge.drivers.driver import LOST_AFTER, DriverStatus
+from hw_bridge.drivers.three_pi.driver import POOR_DELIVERY
+from hw_bridge.drivers.three_pi.protocol import VERSION, Report
 from hw_bridge.ros.trials import Clock
 from hw_bridge.roster import GOAL, roster_data
 from hw_bridge.safety.robot import Robot
+from sheepdog_core.graph.topics import PROVENANCE, body_frame
 from sheepdog_core.ros.conversions import stamp_of
 from sheepdog_core.ros.qos import latched
-from sheepdog_core.topics import PROVENANCE, body_frame
 from sheepdog_msgs.msg import FleetStatus, LightReadings, RobotStatus
 
 STATUS_PERIOD = 0.2

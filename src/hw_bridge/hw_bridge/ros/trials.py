@@ -8,12 +8,12 @@ from geometry_msgs.msg import TwistStamped
 from std_msgs.msg import Header
 
 from hw_bridge.bridge import Bridge, RefusedError, State
-from hw_bridge.motors import Velocity
-from hw_bridge.survey import MakePhysics, Survey
-from sheepdog_core import events, topics
+from hw_bridge.herd_state import HerdStateSource, MakePhysics
+from hw_bridge.motion import Velocity
 from sheepdog_core.errors import RunError
+from sheepdog_core.graph import events, topics
+from sheepdog_core.graph.messages import nanoseconds
 from sheepdog_core.herd import DOG, SHEEP
-from sheepdog_core.messages import nanoseconds
 from sheepdog_core.ros.director import Director, answer
 from sheepdog_core.ros.followers import BEFORE_START
 from sheepdog_core.ros.percept_publishers import PerceptPublishers
@@ -45,7 +45,7 @@ class Trials:
         self, director: Director, bridge: Bridge, clock: Clock, make_physics: MakePhysics | None
     ) -> None:
         self._director, self._bridge, self._clock = director, bridge, clock
-        self._make_survey = partial(Survey, bridge, make_physics)
+        self._make_states = partial(HerdStateSource, bridge, make_physics)
         node, scenario = director.node, director.scenario
         director.ignored_keys = bridge.ignored_keys
         self._percepts = PerceptPublishers(node, scenario) if bridge.senses else None
@@ -107,7 +107,7 @@ class Trials:
         return not behind
 
     def _prepare(self) -> None:
-        self._survey = self._make_survey()
+        self._states = self._make_states()
         self._dogs = [DogStatus(substitute=-1) for _ in range(self._director.scenario.dog.count)]
         self._unheard = {robot.name for robot in self._bridge.agents}
         self._interrupted = False
@@ -131,10 +131,10 @@ class Trials:
 
     def _publish_step(self, now: float) -> None:
         director, senses = self._director, self._bridge.senses
-        herd = self._survey.next_step(now, resumed=self._interrupted)
+        herd = self._states.next_step(now, resumed=self._interrupted)
         self._interrupted = False
         state = director.publish_state(
-            herd, self._clock.stamp(now), self._dogs, estimated=self._survey.is_estimate
+            herd, self._clock.stamp(now), self._dogs, estimated=self._states.is_estimate
         )
         if senses and self._percepts:
             radio = np.array([dog.radio for dog in self._dogs])

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from hw_bridge.motors import Velocity
+from hw_bridge.motion import Velocity
 from hw_bridge.roster import Safety
 from sheepdog_core.arrays import Floats
 

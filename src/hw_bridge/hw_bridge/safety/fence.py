@@ -3,8 +3,7 @@
 import numpy as np
 import shapely
 
-from hw_bridge.motors import Velocity
-from hw_bridge.odometry import Pose
+from hw_bridge.motion import Pose, Velocity
 from hw_bridge.roster import MotionCapture
 from sheepdog_core.arena import arena_of
 from sheepdog_core.errors import InputError

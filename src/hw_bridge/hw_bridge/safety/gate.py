@@ -6,9 +6,8 @@ from collections.abc import Mapping
 
 import shapely
 
-from hw_bridge.link import COMMAND_LIFETIME, LOST_AFTER
-from hw_bridge.motors import AT_REST, Velocity
-from hw_bridge.odometry import Pose
+from hw_bridge.drivers.driver import COMMAND_LIFETIME, LOST_AFTER
+from hw_bridge.motion import AT_REST, Pose, Velocity
 from hw_bridge.roster import GOAL, Roster
 from hw_bridge.safety.expected_motion import DEAD_BAND
 from hw_bridge.safety.fence import Fence

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hw_bridge.odometry import Pose
+from hw_bridge.motion import Pose
 from hw_bridge.roster import Safety
 from hw_bridge.safety.expected_motion import ExpectedMotion
 from hw_bridge.tracking.source import Measurement

@@ -4,8 +4,7 @@ import math
 from dataclasses import dataclass
 
 from hw_bridge.drivers.driver import RobotDriver
-from hw_bridge.motors import AT_REST, Velocity
-from hw_bridge.odometry import Pose
+from hw_bridge.motion import AT_REST, Pose, Velocity
 from hw_bridge.safety.pose_monitor import PoseMonitor
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from transforms3d.quaternions import quat2mat
 
-from hw_bridge.odometry import Pose
+from hw_bridge.motion import Pose
 from hw_bridge.roster import GOAL, METRES_PER_UNIT, Roster
 from hw_bridge.tracking.source import Measurement
 from sheepdog_core.arrays import Floats

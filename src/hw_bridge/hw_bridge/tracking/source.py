@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, Protocol
 
-from hw_bridge.odometry import Pose
+from hw_bridge.motion import Pose
 
 
 class Measurement(NamedTuple):

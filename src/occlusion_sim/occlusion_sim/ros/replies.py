@@ -6,9 +6,9 @@ import numpy as np
 from geometry_msgs.msg import TwistStamped
 from rclpy.node import Node
 
-from sheepdog_core import topics
+from sheepdog_core.graph import topics
+from sheepdog_core.graph.messages import COMMAND_FIELDS, nanoseconds
 from sheepdog_core.herd import DOG, SHEEP, agent_name
-from sheepdog_core.messages import COMMAND_FIELDS, nanoseconds
 from sheepdog_core.ros.qos import STEPPED
 from sheepdog_core.scenario import Scenario
 from sheepdog_msgs.msg import DogStatus, FlockCommands

@@ -11,16 +11,16 @@ from pathlib import Path
 from typing import Any
 
 from sheepdog_core.errors import InputError, excerpt
-from sheepdog_core.outputs import check_output, replacing
-from sheepdog_core.scenario import load_scenario
+from sheepdog_core.files.outputs import check_output, replacing
+from sheepdog_core.loading import load_scenario
 from sheepdog_core.wording import say
-from sheepdog_lab.analysis.comparison import comparison_as_text
-from sheepdog_lab.analysis.loading import choose_run, holds_table, load_all
-from sheepdog_lab.analysis.run import Run
 from sheepdog_lab.bags.reader import bags_in, is_bag
-from sheepdog_lab.report_folder import check_free
-from sheepdog_lab.summary_text import as_json, summary_as_text
-from sheepdog_lab.tracks import TRACKS_HEADER, write_rows
+from sheepdog_lab.measures.summary_text import as_json, summary_as_text
+from sheepdog_lab.reports.folder import check_free
+from sheepdog_lab.runs.comparison import comparison_as_text
+from sheepdog_lab.runs.loading import choose_run, holds_table, load_all
+from sheepdog_lab.runs.run import Run
+from sheepdog_lab.tracks.frames import TRACKS_HEADER, write_rows
 
 _ALL_RUNS = 'all'
 
@@ -60,7 +60,7 @@ def run(arguments: argparse.Namespace) -> int:
             file.write(TRACKS_HEADER)
             runs[0].stream(lambda chunk: write_rows(chunk, file, unit, ids))
     if arguments.out:
-        from sheepdog_lab.analysis.report import write_report  # Matplotlib is slow to load
+        from sheepdog_lab.reports.run_report import write_report  # Matplotlib is slow to load
 
         say('drawing the report')
         say(f'wrote {write_report(runs, arguments.out)}')

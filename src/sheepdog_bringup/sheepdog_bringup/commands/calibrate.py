@@ -8,11 +8,11 @@ import argparse
 import sys
 from pathlib import Path
 
-from hw_bridge.calibration import DISTANCE, calibrate
+from hw_bridge.maintenance.calibration import DISTANCE, calibrate
 from hw_bridge.roster import GOAL, Calibration, roster_text
 from sheepdog_bringup.robot_options import add_robot_options, lab_of
 from sheepdog_core.errors import InputError, RunError, suggest
-from sheepdog_core.outputs import check_output, replacing
+from sheepdog_core.files.outputs import check_output, replacing
 from sheepdog_core.wording import say
 
 _HEADING = 'robot      gains (front, left, back, right)   k   range   mm/s per step   dead bands\n'

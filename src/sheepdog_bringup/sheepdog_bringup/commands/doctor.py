@@ -7,14 +7,14 @@ import argparse
 import sys
 from collections.abc import Iterator
 
-from hw_bridge.budget import checked_budget
-from hw_bridge.casting import check_casting, senses_by_light
-from hw_bridge.checkup import Finding, check_radios, describe_budget
+from hw_bridge.assignment import check_assignment, senses_by_light
+from hw_bridge.drivers.three_pi.budget import checked_budget
+from hw_bridge.maintenance.doctor import Finding, check_radios, describe_budget
 from hw_bridge.roster import Roster
 from hw_bridge.safety.fence import Fence
-from sheepdog_bringup.domains import claimed_network
 from sheepdog_bringup.robot_options import add_robot_options, lab_of
-from sheepdog_bringup.ros_setup import require_ros
+from sheepdog_bringup.ros_env.domains import claimed_network
+from sheepdog_bringup.ros_env.setup import require_ros
 from sheepdog_core.errors import InputError, RunError
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.wording import counted
@@ -61,7 +61,7 @@ def _findings(arguments: argparse.Namespace) -> Iterator[Finding]:
 
 def _check_plan(roster: Roster, scenario: Scenario) -> Finding:
     try:
-        check_casting(roster, scenario)
+        check_assignment(roster, scenario)
         flashing = senses_by_light(roster, scenario)
         budget = checked_budget(roster, scenario.units.step, flashing=flashing)
     except InputError as error:
@@ -76,8 +76,8 @@ def _check_tracking(
         yield Finding('fault', 'motion capture', 'not checked: give its ROS domain with --domain')
         return
     require_ros()
-    from hw_bridge.ros.checkup import check_tracking
     from hw_bridge.ros.client import connected
+    from hw_bridge.ros.doctor import check_tracking
 
     # Claiming the domain keeps us from driving robots that a launch is driving.
     with claimed_network('doctor', arguments.domain, arguments.network) as network:

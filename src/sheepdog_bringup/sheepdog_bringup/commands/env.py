@@ -7,7 +7,7 @@ import argparse
 import shlex
 import sys
 
-from sheepdog_bringup.domains import chosen_network
+from sheepdog_bringup.ros_env.domains import chosen_network
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

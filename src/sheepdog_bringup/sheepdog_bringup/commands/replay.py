@@ -12,16 +12,16 @@ from sheepdog_bringup.plan.arguments import DEFAULT_RATE
 from sheepdog_bringup.plan.replaying import planned_replay
 from sheepdog_bringup.supervisor import supervise
 from sheepdog_core.errors import InputError
-from sheepdog_core.outputs import check_output, check_plot_format
-from sheepdog_core.scenario import parse_overrides
+from sheepdog_core.files.outputs import check_output, check_plot_format
+from sheepdog_core.loading import parse_overrides
 from sheepdog_core.scenario.schema import STRATEGY_KEY
 from sheepdog_core.wording import say
-from sheepdog_lab.analysis.loading import choose_run, holds_table, load_all
-from sheepdog_lab.analysis.opinion_summary import opinion_as_text, opinion_summary
-from sheepdog_lab.analysis.run import Run
-from sheepdog_lab.analysis.second_opinion import second_opinions
-from sheepdog_lab.summary import FORMAT_VERSION
-from sheepdog_lab.summary_text import as_json
+from sheepdog_lab.measures.summary import FORMAT_VERSION
+from sheepdog_lab.measures.summary_text import as_json
+from sheepdog_lab.runs.counterfactual import counterfactuals
+from sheepdog_lab.runs.counterfactual_summary import counterfactual_as_text, counterfactual_summary
+from sheepdog_lab.runs.loading import choose_run, holds_table, load_all
+from sheepdog_lab.runs.run import Run
 
 _FASTEST = 1e6
 _PLAYING = ('rate', 'start', 'paused', 'hold', 'no-view')
@@ -91,14 +91,16 @@ def _ask(recorded: Run, arguments: argparse.Namespace) -> int:
         if overrides.get(STRATEGY_KEY, arguments.strategy) != arguments.strategy:
             say(f'ignoring --set {STRATEGY_KEY}: --strategy names another')
         overrides[STRATEGY_KEY] = arguments.strategy
-    opinions = second_opinions(recorded, overrides)
-    dogs = [opinion_summary(opinion, recorded.scenario.units.length) for opinion in opinions]
+    results = counterfactuals(recorded, overrides)
+    dogs = [counterfactual_summary(result, recorded.scenario.units.length) for result in results]
     if arguments.json:
         sys.stdout.write(as_json({'format_version': FORMAT_VERSION, 'dogs': dogs}))
     else:
-        sys.stdout.writelines(map(opinion_as_text, dogs))
+        sys.stdout.writelines(map(counterfactual_as_text, dogs))
     if arguments.plot:
-        from sheepdog_lab.analysis.opinion_plot import plot_opinions  # Matplotlib is slow to load
+        from sheepdog_lab.reports.counterfactual_plot import (
+            plot_counterfactuals,  # Matplotlib is slow to load
+        )
 
-        plot_opinions(recorded, opinions, arguments.plot)
+        plot_counterfactuals(recorded, results, arguments.plot)
     return 0

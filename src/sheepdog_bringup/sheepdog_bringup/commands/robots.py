@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from hw_bridge import topics
 from hw_bridge.stop_socket import stop_robots
-from sheepdog_bringup.domains import running_networks
-from sheepdog_bringup.network import Network
-from sheepdog_bringup.ros_setup import require_ros
+from sheepdog_bringup.ros_env.domains import running_networks
+from sheepdog_bringup.ros_env.network import Network
+from sheepdog_bringup.ros_env.setup import require_ros
 from sheepdog_core.errors import InputError
 
 if TYPE_CHECKING:

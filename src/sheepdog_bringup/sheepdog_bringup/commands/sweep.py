@@ -18,14 +18,15 @@ from pathlib import Path
 
 from sheepdog_bringup.scenario_options import add_scenario_options
 from sheepdog_core.errors import InputError, RunError
-from sheepdog_core.scenario import parse_overrides
+from sheepdog_core.loading import parse_overrides
 from sheepdog_core.threads import available_cores
-from sheepdog_lab.sweep import dask_pool, folder, local_pool
+from sheepdog_lab.sweep import folder
+from sheepdog_lab.sweep.results.statistics import Tally, chosen_measures
 from sheepdog_lab.sweep.running import Pool, run_sweep
-from sheepdog_lab.sweep.statistics import Tally, chosen_measures
 from sheepdog_lab.sweep.study import Study, load_study, names_a_study
 from sheepdog_lab.sweep.trials_csv import FILE_NAME, write_csv
 from sheepdog_lab.sweep.variants import Design, resolve_variants
+from sheepdog_lab.sweep.workers import dask_pool, local_pool
 
 MAX_WORKERS = 1024
 
@@ -99,7 +100,7 @@ def _sweep(arguments: argparse.Namespace) -> None:
 
 def _compare_bags(arguments: argparse.Namespace, bags: Path) -> None:
     from sheepdog_lab.sweep.recorded import Recordings
-    from sheepdog_lab.sweep.report import About, write_report
+    from sheepdog_lab.sweep.results.report import About, write_report
 
     for option in ('vary', 'set', 'seed', 'trials', 'workers', 'scheduler', 'plugin-timeout'):
         if getattr(arguments, option.replace('-', '_')) not in (None, []):
@@ -137,7 +138,7 @@ def _pool(arguments: argparse.Namespace, stack: contextlib.ExitStack) -> Pool:
 def _report(
     arguments: argparse.Namespace, study: Study, design: Design, tally: Tally, measures: list[str]
 ) -> None:
-    from sheepdog_lab.sweep.report import About, write_report  # Matplotlib is slow to load
+    from sheepdog_lab.sweep.results.report import About, write_report  # Matplotlib is slow to load
 
     seeds = design.seeds
     scenario = str(arguments.out / folder.scenario_names(design)[0])

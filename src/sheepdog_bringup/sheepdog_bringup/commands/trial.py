@@ -8,12 +8,13 @@ from pathlib import Path
 from sheepdog_bringup.compiling import compile_rules
 from sheepdog_bringup.interrupts import ending_at_once
 from sheepdog_bringup.scenario_options import add_scenario_options, overrides_of
-from sheepdog_core.outputs import check_output, check_plot_format, replacing
-from sheepdog_core.scenario import Scenario, load_scenario
+from sheepdog_core.files.outputs import check_output, check_plot_format, replacing
+from sheepdog_core.loading import load_scenario
+from sheepdog_core.scenario import Scenario
+from sheepdog_lab.measures.summary_text import as_json, summary_as_text
 from sheepdog_lab.progress import progress_bar
-from sheepdog_lab.summary_text import as_json, summary_as_text
-from sheepdog_lab.tracks import TRACKS_HEADER, ThinnedTracks, Tracks, Watcher, write_rows
-from sheepdog_lab.trial import run_trial
+from sheepdog_lab.tracks.frames import TRACKS_HEADER, ThinnedTracks, Tracks, Watcher, write_rows
+from sheepdog_lab.trials.trial import run_trial
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -56,7 +57,7 @@ def _check_outputs(arguments: argparse.Namespace) -> None:
 
 
 def _plot(tracks: Tracks, scenario: Scenario, path: Path) -> None:
-    from sheepdog_lab.track_plot import track_figure  # Matplotlib is slow to load
+    from sheepdog_lab.reports.track_plot import track_figure  # Matplotlib is slow to load
 
     with replacing(path) as draft:
         track_figure(tracks, scenario).savefig(draft, format=path.suffix[1:].lower())

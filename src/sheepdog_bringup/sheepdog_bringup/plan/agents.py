@@ -1,8 +1,8 @@
 """The processes of the sheep and the dogs."""
 
 from sheepdog_bringup.plan.parts import Launch, Process
-from sheepdog_core import topics
 from sheepdog_core.errors import InputError
+from sheepdog_core.graph import topics
 from sheepdog_core.herd import DOG, KIND_NAMES, SHEEP, agent_name, agent_names
 
 # A ROS domain has ports for 120 processes on one host, and tools need some of them.

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Literal
 
 from sheepdog_core.errors import InputError, excerpt, suggest
-from sheepdog_core.scenario.reference import allowed_values
+from sheepdog_core.files.yaml_reader import parse_yaml
+from sheepdog_core.loading.reference import allowed_values
 from sheepdog_core.settings import SettingError, setting, settings_of, without_none
-from sheepdog_core.validation import Validator
-from sheepdog_core.yaml_reader import parse_yaml
+from sheepdog_core.settings.validation import Validator
 
 DEFAULT_RATE = 4.0
 

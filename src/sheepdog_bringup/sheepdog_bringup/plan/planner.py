@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from sheepdog_bringup.compiling import compile_rules
-from sheepdog_bringup.domains import claimed_network
 from sheepdog_bringup.plan.agents import agent_processes
 from sheepdog_bringup.plan.arguments import LaunchArguments
 from sheepdog_bringup.plan.parts import Launch, Plan, Process
@@ -14,10 +13,11 @@ from sheepdog_bringup.plan.recording import recording_processes
 from sheepdog_bringup.plan.robots import robot_processes
 from sheepdog_bringup.plan.simulation import simulation_processes
 from sheepdog_bringup.plan.viewing import viewing_processes
-from sheepdog_bringup.ros_setup import require_ros
+from sheepdog_bringup.ros_env.domains import claimed_network
+from sheepdog_bringup.ros_env.setup import require_ros
 from sheepdog_bringup.scenario_options import overrides_of
-from sheepdog_core.outputs import check_output
-from sheepdog_core.scenario import load_scenario
+from sheepdog_core.files.outputs import check_output
+from sheepdog_core.loading import load_scenario
 from sheepdog_core.wording import counted
 
 

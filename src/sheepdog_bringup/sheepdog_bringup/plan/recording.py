@@ -5,7 +5,7 @@ import json
 
 from sheepdog_bringup.plan.agents import step_topics
 from sheepdog_bringup.plan.parts import Launch, Process
-from sheepdog_core.outputs import check_output
+from sheepdog_core.files.outputs import check_output
 from sheepdog_lab.bags.provenance import describe_software
 from sheepdog_lab.bags.writer import refuse_existing
 

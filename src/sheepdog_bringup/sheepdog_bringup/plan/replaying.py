@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from sheepdog_bringup.domains import claimed_network
 from sheepdog_bringup.plan.parts import Plan, Process
 from sheepdog_bringup.plan.viewing import viewer_process
-from sheepdog_bringup.ros_setup import require_ros
+from sheepdog_bringup.ros_env.domains import claimed_network
+from sheepdog_bringup.ros_env.setup import require_ros
 from sheepdog_core.arrays import Floats
-from sheepdog_lab.analysis.run import Run
+from sheepdog_lab.runs.run import Run
 
 _MOST_STRETCHES = 1000
 

@@ -2,17 +2,17 @@
 
 import dataclasses
 
-from hw_bridge.budget import checked_budget
-from hw_bridge.casting import check_casting, roster_for, senses_by_light, simulated_agents
-from hw_bridge.coordinator import Coordinator
+from hw_bridge.assignment import check_assignment, roster_for, senses_by_light, simulated_agents
+from hw_bridge.drivers.three_pi.budget import checked_budget
+from hw_bridge.drivers.three_pi.coordinator import Coordinator
 from hw_bridge.ignored_keys import set_but_ignored
 from hw_bridge.roster import Radio, Roster, load_roster, roster_text
 from sheepdog_bringup.plan.parts import Launch, Process
 from sheepdog_bringup.plan.simulation import PERCEPTION
 from sheepdog_core.errors import InputError
 from sheepdog_core.wording import say
-from sheepdog_lab.emulated.bench import calibrated, check_emulable, uncalibrated
-from sheepdog_lab.emulated.swarm import Swarm
+from sheepdog_emulation.bench import calibrated, check_emulable, uncalibrated
+from sheepdog_emulation.robots import EmulatedRobots
 
 
 def robot_processes(launch: Launch) -> list[Process]:
@@ -23,7 +23,7 @@ def robot_processes(launch: Launch) -> list[Process]:
             'backend:=hardware needs robots:=ROSTER; copy config/rosters/paper.yaml to begin one'
         )
     roster = load_roster(arguments.robots) if arguments.robots else roster_for(scenario)
-    check_casting(roster, scenario)
+    check_assignment(roster, scenario)
     by_light = senses_by_light(roster, scenario)
     checked_budget(roster, scenario.units.step, flashing=by_light)
     for key, reason in set_but_ignored(roster, scenario, emulated=emulated).items():
@@ -39,11 +39,13 @@ def robot_processes(launch: Launch) -> list[Process]:
     inputs = (scenario_option, f'--robots={roster_file}')
     options += [f'--backend={arguments.backend}', *['--arm'] * arguments.arm]
     mixed = simulated_agents(roster, scenario)
-    executable = ('sheepdog_lab', 'mixed_bridge_node') if mixed else ('hw_bridge', 'bridge_node')
+    executable = (
+        ('sheepdog_emulation', 'mixed_bridge_node') if mixed else ('hw_bridge', 'bridge_node')
+    )
     # The bridge comes first, so that it is the first to hear of Ctrl-C.
     return [
         Process('bridge', *executable, (*inputs, *options), leads=True),
-        *[Process('emulator', 'sheepdog_lab', 'emulator_node', inputs)] * emulated,
+        *[Process('emulator', 'sheepdog_emulation', 'emulator_node', inputs)] * emulated,
         *[PERCEPTION] * (not by_light),
     ]
 
@@ -53,7 +55,7 @@ def _for_emulation(roster: Roster, launch: Launch) -> Roster:
     if roster.emulation.calibrate and uncalibrated(roster):
         say("running 'calibrate' on the emulated robots")
         roster = calibrated(roster, launch.scenario)
-    Swarm(roster, launch.scenario)  # compiles its kernels while no bridge is kept waiting
+    EmulatedRobots(roster, launch.scenario)  # compiles its kernels while no bridge is kept waiting
     radios = (
         Radio(str(launch.folder / f'xbee_{number}'), radio.baud)
         for number, radio in enumerate(roster.radios)

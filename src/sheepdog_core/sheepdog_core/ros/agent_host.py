@@ -7,17 +7,17 @@ from typing import NoReturn
 from geometry_msgs.msg import TwistStamped
 from rclpy.node import Node
 
-from sheepdog_core import topics
-from sheepdog_core.agents import Agents
+from sheepdog_core.agents.batch import Agents
+from sheepdog_core.agents.percepts import sees_goal
 from sheepdog_core.errors import RunError
+from sheepdog_core.graph import topics
+from sheepdog_core.graph.messages import percepts_from_message
 from sheepdog_core.herd import DOG, agent_name
-from sheepdog_core.messages import percepts_from_message
-from sheepdog_core.percepts import sees_goal
-from sheepdog_core.ros.feed import ScenarioFeed
 from sheepdog_core.ros.heartbeat import HeartbeatMonitor
 from sheepdog_core.ros.per_run import PerRun
 from sheepdog_core.ros.process import NodeProcess, run_process
 from sheepdog_core.ros.qos import LOGGED, STEPPED
+from sheepdog_core.ros.scenario_feed import ScenarioFeed
 from sheepdog_core.scenario import Scenario
 from sheepdog_msgs.msg import DogStatus, Percept, RunStatus
 

@@ -1,4 +1,4 @@
-"""Write arrays into rclpy's messages. `sheepdog_core.messages` reads them back, bit for bit."""
+"""Write arrays into rclpy's messages. `sheepdog_core.graph.messages` reads them back, bit for bit."""
 
 from array import array
 from typing import Any
@@ -7,9 +7,9 @@ import numpy as np
 from builtin_interfaces.msg import Time
 from numpy.typing import NDArray
 
+from sheepdog_core.agents.percepts import Percepts
+from sheepdog_core.graph.messages import BODY_FIELDS, OWN_FIELDS, SEEN_FIELDS
 from sheepdog_core.herd import Herd
-from sheepdog_core.messages import BODY_FIELDS, OWN_FIELDS, SEEN_FIELDS
-from sheepdog_core.percepts import Percepts
 from sheepdog_msgs.msg import FlockPercepts, HerdState, Percept
 
 _TYPE_CODES = {'kind': 'B', 'number': 'I'}

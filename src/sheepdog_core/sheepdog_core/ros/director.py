@@ -9,10 +9,12 @@ from geometry_msgs.msg import PoseStamped
 from rclpy.duration import Duration
 from std_msgs.msg import Header
 
-from sheepdog_core import topics
 from sheepdog_core.errors import InputError
+from sheepdog_core.graph import topics
 from sheepdog_core.herd import Herd
-from sheepdog_core.ros.audience import Audience
+from sheepdog_core.loading import changed_scenario, load_scenario, parse_overrides
+from sheepdog_core.loading.layers import flatten
+from sheepdog_core.loading.reference import value_at
 from sheepdog_core.ros.conversions import fill_state, stamp_of
 from sheepdog_core.ros.display import Display
 from sheepdog_core.ros.followers import Followers
@@ -20,9 +22,8 @@ from sheepdog_core.ros.heartbeat import Heartbeat
 from sheepdog_core.ros.parameters import ScenarioParameters
 from sheepdog_core.ros.process import NodeProcess
 from sheepdog_core.ros.qos import LOGGED, STEPPED
-from sheepdog_core.scenario import Scenario, changed_scenario, load_scenario, parse_overrides
-from sheepdog_core.scenario.layers import flatten
-from sheepdog_core.scenario.reference import value_at
+from sheepdog_core.ros.viewers import Viewers
+from sheepdog_core.scenario import Scenario
 from sheepdog_core.wording import say
 from sheepdog_msgs.msg import DogStatus, Event, HerdState, RunStatus, ScenarioRevision
 from sheepdog_msgs.srv import Change, MoveGoal
@@ -67,7 +68,7 @@ class Director:
         self.next_step = 0
         self.stamp = 0  # of the latest state, in nanoseconds
         self._hold = process.arguments.hold
-        self._audience = Audience(node)
+        self._viewers = Viewers(node)
         self.revision = -1
         self._display = Display(node)
         self._states = node.create_publisher(HerdState, topics.STATE, STEPPED)
@@ -88,7 +89,7 @@ class Director:
     @property
     def may_close(self) -> bool:
         """Whether a launch whose run has finished should end."""
-        return not (self._hold or self._audience.present)
+        return not (self._hold or self._viewers.present)
 
     def checked(self, changes: dict[str, Any]) -> tuple[dict[str, Any], str]:
         """Return the changes that can be made, and why the rest cannot. Raises `InputError`."""

@@ -11,13 +11,14 @@ from std_msgs.msg import ColorRGBA
 from transforms3d.euler import euler2quat
 from visualization_msgs.msg import Marker, MarkerArray
 
-from sheepdog_core import palette, topics
+from sheepdog_core import palette
 from sheepdog_core.arena import arena_of
+from sheepdog_core.arena.goal_area import goal_polygon
+from sheepdog_core.arena.shapes import segments_of
 from sheepdog_core.arrays import Floats
-from sheepdog_core.goal_area import goal_polygon
+from sheepdog_core.graph import topics
 from sheepdog_core.herd import Herd, agent_names
 from sheepdog_core.scenario import Scenario
-from sheepdog_core.shapes import segments_of
 from sheepdog_msgs.msg import HerdState
 
 try:

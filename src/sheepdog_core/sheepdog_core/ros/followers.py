@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from builtin_interfaces.msg import Time
 from rclpy.node import Node
 
-from sheepdog_core import topics
-from sheepdog_core.messages import nanoseconds
+from sheepdog_core.graph import topics
+from sheepdog_core.graph.messages import nanoseconds
 from sheepdog_core.ros.qos import LOGGED, latched
 from sheepdog_msgs.msg import Acknowledgement
 

@@ -9,10 +9,10 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from sheepdog_core.errors import InputError
+from sheepdog_core.files.yaml_reader import parse_yaml
+from sheepdog_core.loading.reference import allowed_values, live_settings, unit_name, value_at
 from sheepdog_core.scenario import Scenario
-from sheepdog_core.scenario.reference import allowed_values, live_settings, unit_name, value_at
 from sheepdog_core.settings import Setting
-from sheepdog_core.yaml_reader import parse_yaml
 
 
 class ScenarioParameters:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from rclpy.node import Node
 
-from sheepdog_core import topics
+from sheepdog_core.agents.percepts import Percepts, part_of
+from sheepdog_core.graph import topics
 from sheepdog_core.herd import DOG, SHEEP, agent_name
-from sheepdog_core.percepts import Percepts, part_of
 from sheepdog_core.ros.conversions import fill_flock, fill_percepts
 from sheepdog_core.ros.qos import BULKY, STEPPED
 from sheepdog_core.scenario import Scenario

@@ -8,8 +8,8 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 from std_srvs.srv import SetBool
 
-from sheepdog_core import topics
-from sheepdog_core.pace import Pace
+from sheepdog_core.graph import topics
+from sheepdog_core.graph.rate import StepRate
 from sheepdog_msgs.msg import Event, RunStatus
 from sheepdog_msgs.srv import Step
 
@@ -27,7 +27,7 @@ class Playback:
         on_order: Callable[[str, str], None],
     ) -> None:
         self.pause_at: int | None = None
-        self.pace = Pace()
+        self.pace = StepRate()
         self._status, self._last_step, self._on_order = status, last_step, on_order
         node.create_service(SetBool, topics.PAUSE, self._on_pause)
         node.create_service(Step, topics.STEP, self._on_step)

@@ -16,8 +16,8 @@ from rclpy.parameter import Parameter
 from rclpy.signals import SignalHandlerOptions
 from rclpy.utilities import get_default_context, remove_ros_args
 
-from sheepdog_core.confinement import check_confinement
 from sheepdog_core.errors import SheepdogError
+from sheepdog_core.graph.confinement import check_confinement
 from sheepdog_core.wording import say
 
 # The longest that a signal waits to be noticed, in seconds.

@@ -18,7 +18,7 @@ def check_outline(key: str, outline: Outline) -> None:
     """Refuse corners that make no simple polygon."""
     import shapely
 
-    from sheepdog_core.crowding import TOO_CROWDED, is_crowded
+    from sheepdog_core.scenario.crowding import TOO_CROWDED, is_crowded
 
     if len(outline) == 2 and outline[0][0] != outline[1][0] and outline[0][1] != outline[1][1]:
         return
@@ -102,7 +102,7 @@ class Arena:
         """Refuse shapes whose margins, for a body and for a wall, would take gigabytes to draw."""
         if self.is_open:
             return
-        from sheepdog_core.crowding import TOO_CROWDED, is_crowded
+        from sheepdog_core.scenario.crowding import TOO_CROWDED, is_crowded
 
         kinds = {key: getattr(self, key) for key in ('obstacles', 'walls', 'fences', 'pens')}
         kinds['boundary'] = [self.boundary] if self.boundary else []

@@ -7,7 +7,7 @@ from rosbags.serde import SerdeError
 from rosbags.typesys import Stores, TypesysError, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
-from sheepdog_core.data import data_directory
+from sheepdog_core.files.shipped import data_directory
 from sheepdog_lab.bags.records import Topic
 
 

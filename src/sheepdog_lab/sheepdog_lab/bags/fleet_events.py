@@ -4,9 +4,9 @@ import math
 from collections import defaultdict, deque
 from typing import Any
 
-from sheepdog_core import events
-from sheepdog_core.messages import nanoseconds
-from sheepdog_lab.disturbances.records import Event
+from sheepdog_core.graph import events
+from sheepdog_core.graph.messages import nanoseconds
+from sheepdog_lab.measures.disturbances.records import Event
 
 TOPIC = '/robots/status'
 

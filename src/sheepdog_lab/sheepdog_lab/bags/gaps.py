@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from sheepdog_core import topics
+from sheepdog_core.graph import topics
 from sheepdog_core.wording import listed
 from sheepdog_lab.bags.records import STAMP, Topic
 

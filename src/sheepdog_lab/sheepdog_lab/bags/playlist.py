@@ -4,7 +4,7 @@ import bisect
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from sheepdog_core import topics
+from sheepdog_core.graph import topics
 from sheepdog_lab.bags.decoding import decode
 from sheepdog_lab.bags.reader import Bag, Position
 from sheepdog_lab.bags.records import Topic

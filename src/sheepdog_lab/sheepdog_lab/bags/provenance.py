@@ -9,9 +9,9 @@ from importlib import metadata
 from typing import Any
 
 from sheepdog_core import __version__
-from sheepdog_core.data import data_directory
+from sheepdog_core.agents.plugins import load_plugin
+from sheepdog_core.files.shipped import data_directory
 from sheepdog_core.herd import DOG, KIND_NAMES, SHEEP
-from sheepdog_core.plugins import load_plugin
 from sheepdog_core.scenario import Scenario
 
 # Those that can change a result's last bit, and those that carry it.

@@ -13,8 +13,8 @@ from typing import Any
 import zstandard
 
 from sheepdog_core.errors import InputError, RunError
-from sheepdog_core.validation import check_format_version
-from sheepdog_core.yaml_reader import Document, parse_yaml, read_yaml
+from sheepdog_core.files.yaml_reader import Document, parse_yaml, read_yaml
+from sheepdog_core.settings.validation import check_format_version
 from sheepdog_lab.bags.mcap_file import MAX_RECORD_BYTES, McapFile
 from sheepdog_lab.bags.records import (
     FORMAT_VERSION,

@@ -6,17 +6,18 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from sheepdog_core import topics
 from sheepdog_core.errors import InputError, blamed_on
-from sheepdog_core.messages import BODY_FIELDS, nanoseconds
-from sheepdog_core.scenario import Scenario, scenario_from_json
+from sheepdog_core.graph import topics
+from sheepdog_core.graph.messages import BODY_FIELDS, nanoseconds
+from sheepdog_core.loading import scenario_from_json
+from sheepdog_core.scenario import Scenario
 from sheepdog_lab.bags import fleet_events
 from sheepdog_lab.bags.decoding import decode
 from sheepdog_lab.bags.gaps import Answers, Steps, answers_states
 from sheepdog_lab.bags.reader import Bag, json_object
 from sheepdog_lab.bags.records import Topic
-from sheepdog_lab.disturbances.from_events import is_of_robots
-from sheepdog_lab.disturbances.records import Event
+from sheepdog_lab.measures.disturbances.from_events import is_of_robots
+from sheepdog_lab.measures.disturbances.records import Event
 
 _TYPES = {
     topics.STATE: 'sheepdog_msgs/msg/HerdState',
@@ -32,7 +33,7 @@ _STATES_HELD, _MOST_STATES_HELD = 64, 4096
 _MOST_BODIES_HELD = 2**21
 
 
-class Story:
+class StateReader:
     """Reads a bag once. The attributes are complete when `states` has ended.
 
     `scenario` stands in where the bag has none.

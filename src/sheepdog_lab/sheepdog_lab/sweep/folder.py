@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from sheepdog_core.errors import InputError
-from sheepdog_core.outputs import check_output, replacing
-from sheepdog_core.validation import check_format_version
-from sheepdog_core.yaml_reader import Document
-from sheepdog_lab.report_folder import SWEEP_RECORD_NAME
+from sheepdog_core.files.outputs import check_output, replacing
+from sheepdog_core.files.yaml_reader import Document
+from sheepdog_core.settings.validation import check_format_version
+from sheepdog_lab.reports.folder import SWEEP_RECORD_NAME
 from sheepdog_lab.sweep.trials_csv import FILE_NAME, TrialsFile
 from sheepdog_lab.sweep.variants import Design
 

@@ -38,7 +38,7 @@ class Axis:
 
 
 @dataclass(frozen=True)
-class Grid:
+class VariantGrid:
     """Every combination of the axes' values is a variant. The last axis changes fastest."""
 
     axes: tuple[Axis, ...]
@@ -47,7 +47,7 @@ class Grid:
     @classmethod
     def of(
         cls, axes: Sequence[Axis], compare: str | None = None, preferred: str = STRATEGY_KEY
-    ) -> 'Grid':
+    ) -> 'VariantGrid':
         """Compare along `compare`, else along `preferred`, else along the likeliest axis."""
         names = [axis.name for axis in axes]
         sizes = [len(axis.values) for axis in axes]

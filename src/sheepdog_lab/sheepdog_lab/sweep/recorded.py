@@ -9,14 +9,14 @@ import numpy as np
 
 from sheepdog_core.errors import InputError, SheepdogError, excerpt, suggest
 from sheepdog_core.wording import listed
-from sheepdog_lab.analysis.from_bag import runs_in_bag
-from sheepdog_lab.analysis.run import Run
 from sheepdog_lab.bags.reader import is_bag
 from sheepdog_lab.bags.records import METADATA_NAME
-from sheepdog_lab.disturbances.records import SUMMARY_KEY
+from sheepdog_lab.measures.disturbances.records import SUMMARY_KEY
 from sheepdog_lab.progress import progress_bar
-from sheepdog_lab.sweep.grid import Axis, Grid, label_of
-from sheepdog_lab.sweep.statistics import Tally
+from sheepdog_lab.runs.from_bag import runs_in_bag
+from sheepdog_lab.runs.run import Run
+from sheepdog_lab.sweep.grid import Axis, VariantGrid, label_of
+from sheepdog_lab.sweep.results.statistics import Tally
 from sheepdog_lab.sweep.units import CommonUnits
 
 MAX_DEPTH = 4  # of folders above a bag
@@ -50,10 +50,10 @@ class Recordings:
             )
         keys = dict.fromkeys(self._key(name) for name in by) or self._telling_tags()
         axes = [Axis(key, tuple(self._values(key).values())) for key in keys]
-        self.grid = Grid.of(axes, compare and self._key(compare))
+        self.grid = VariantGrid.of(axes, compare and self._key(compare))
         if changed := self._axis_of_changes():
             compared = None if self.grid.compared is None else self.grid.names[self.grid.compared]
-            self.grid = Grid.of([*axes, changed], compared)
+            self.grid = VariantGrid.of([*axes, changed], compared)
         self.summary_keys = tuple(key for key in self.runs[0].summary if key != SUMMARY_KEY)
         self.disturbed = [run for run in self.runs if run.disturbances]
 

@@ -8,13 +8,13 @@ from collections.abc import Callable, Generator, Iterator
 from typing import TypeAlias
 
 from sheepdog_core.wording import say
+from sheepdog_lab.measures.summary import Summary
 from sheepdog_lab.progress import progress_bar
-from sheepdog_lab.summary import Summary
-from sheepdog_lab.sweep.statistics import Tally
+from sheepdog_lab.sweep.results.statistics import Tally
 from sheepdog_lab.sweep.trials_csv import TrialsFile
 from sheepdog_lab.sweep.units import CommonUnits
 from sheepdog_lab.sweep.variants import Design
-from sheepdog_lab.sweep.worker import Outcome, Trial
+from sheepdog_lab.sweep.workers.worker import Outcome, Trial
 
 Pool: TypeAlias = Callable[[Iterator[Trial]], Generator[Outcome, None, None]]
 

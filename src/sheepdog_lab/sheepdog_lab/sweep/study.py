@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sheepdog_core.errors import InputError, excerpt, suggest
-from sheepdog_core.inputs import find_input, shipped
-from sheepdog_core.scenario.layers import Layer
+from sheepdog_core.files.inputs import find_input, shipped
+from sheepdog_core.files.yaml_reader import Document, read_yaml
+from sheepdog_core.loading.layers import Layer
 from sheepdog_core.settings import REQUIRED, SettingError, setting
-from sheepdog_core.validation import Validator, place_of, read_settings
-from sheepdog_core.yaml_reader import Document, read_yaml
+from sheepdog_core.settings.validation import Validator, place_of, read_settings
 from sheepdog_lab.sweep.grid import Axis, label_of
 from sheepdog_lab.sweep.values import expand_values
 

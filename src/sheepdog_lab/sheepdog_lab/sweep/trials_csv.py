@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from sheepdog_core.errors import InputError, RunError
-from sheepdog_core.outputs import replacing
-from sheepdog_lab.csv_text import csv_line
-from sheepdog_lab.report_folder import SWEEP_TRIALS_NAME
-from sheepdog_lab.sweep.grid import Grid
-from sheepdog_lab.sweep.worker import Outcome
+from sheepdog_core.files.outputs import replacing
+from sheepdog_lab.reports.folder import SWEEP_TRIALS_NAME
+from sheepdog_lab.sweep.grid import VariantGrid
+from sheepdog_lab.sweep.workers.worker import Outcome
+from sheepdog_lab.tracks.csv_text import csv_line
 
 FILE_NAME = SWEEP_TRIALS_NAME
 OWN_COLUMNS = ('error', 'scenario')
@@ -29,7 +29,11 @@ class TrialsFile:
     """Appends to the file, and reads it back a row at a time."""
 
     def __init__(
-        self, file: BinaryIO, grid: Grid, summary_keys: Sequence[str], scenarios: Sequence[str]
+        self,
+        file: BinaryIO,
+        grid: VariantGrid,
+        summary_keys: Sequence[str],
+        scenarios: Sequence[str],
     ) -> None:
         """`file` appends without a buffer, and `scenarios` names each variant's scenario file."""
         self._file, self.path = file, Path(file.name)

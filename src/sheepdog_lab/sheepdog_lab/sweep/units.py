@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from sheepdog_lab.summary import Summary
+from sheepdog_lab.measures.summary import Summary
 
 _LENGTHS = ('guidance_distance', 'final_distance', 'cohesion', 'dog_path_length')
 _SPEEDS = ('sheep_speed', 'dog_speed')

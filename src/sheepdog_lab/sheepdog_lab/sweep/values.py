@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import Any
 
 from sheepdog_core.errors import InputError, excerpt
-from sheepdog_core.yaml_reader import parse_yaml
+from sheepdog_core.files.yaml_reader import parse_yaml
 from sheepdog_lab.sweep.grid import MAX_VARIANTS, label_of
 
 _NUMBER = r'\s*([-+]?\d{1,30}(?:\.\d{1,30})?(?:[eE][-+]?\d{1,2})?)\s*'

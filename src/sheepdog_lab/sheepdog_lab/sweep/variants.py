@@ -8,34 +8,28 @@ from pathlib import Path
 from typing import Any
 
 from sheepdog_core.errors import InputError, excerpt, suggest
-from sheepdog_core.inputs import shipped
+from sheepdog_core.files.inputs import shipped
+from sheepdog_core.files.yaml_reader import Document
+from sheepdog_core.loading.layers import Layer, Layers, file_layers, flatten, override_layer
+from sheepdog_core.loading.resolve import resolve_layers
+from sheepdog_core.loading.unused import unused_keys, warn_of_dropped_fields, warn_of_unused
 from sheepdog_core.scenario import Scenario
-from sheepdog_core.scenario.layers import (
-    Layer,
-    Layers,
-    file_layers,
-    flatten,
-    override_layer,
-)
-from sheepdog_core.scenario.loading import resolve_layers
 from sheepdog_core.scenario.schema import STRATEGY_KEY
-from sheepdog_core.scenario.unused import unused_keys, warn_of_dropped_fields, warn_of_unused
-from sheepdog_core.yaml_reader import Document
+from sheepdog_lab.measures.summary import Summariser
 from sheepdog_lab.progress import progress_bar
-from sheepdog_lab.summary import Summariser
-from sheepdog_lab.sweep.grid import Grid, label_of
+from sheepdog_lab.sweep.grid import VariantGrid, label_of
 from sheepdog_lab.sweep.study import MAX_TRIALS, Factor, Study
 from sheepdog_lab.sweep.trials_csv import OWN_COLUMNS
 from sheepdog_lab.sweep.values import expand_values
-from sheepdog_lab.sweep.worker import Variant
-from sheepdog_lab.tracks import Tracks
+from sheepdog_lab.sweep.workers.worker import Variant
+from sheepdog_lab.tracks.frames import Tracks
 
 
 @dataclass(frozen=True)
 class Design:
     """All the trials of a sweep: each variant with each seed."""
 
-    grid: Grid
+    grid: VariantGrid
     variants: tuple[Variant, ...]
     seeds: range
     summary_keys: tuple[str, ...]
@@ -51,7 +45,9 @@ class Design:
 def resolve_variants(study: Study, overrides: Mapping[str, Any]) -> Design:
     """`overrides` win over all that the study sets, but may not be keys that it varies."""
     settings = study.settings
-    grid = Grid.of([factor.axis for factor in study.factors], settings.compare, _dogs_axis(study))
+    grid = VariantGrid.of(
+        [factor.axis for factor in study.factors], settings.compare, _dogs_axis(study)
+    )
     if len(grid) * settings.trials > MAX_TRIALS:
         raise InputError(
             f'{len(grid):,} variants × {settings.trials:,} seeds make '

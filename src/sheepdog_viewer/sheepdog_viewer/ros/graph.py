@@ -15,8 +15,8 @@ from std_msgs.msg import Empty
 from std_srvs.srv import SetBool, Trigger
 
 from hw_bridge import topics as robot_topics
-from sheepdog_core import topics
 from sheepdog_core.errors import InputError, RunError
+from sheepdog_core.graph import topics
 from sheepdog_core.ros.qos import LOGGED, latched
 from sheepdog_msgs.msg import FleetStatus, HerdState, Percept, RunStatus, ScenarioRevision, Timeline
 from sheepdog_msgs.srv import Change, MoveGoal, Reset, Seek, Step

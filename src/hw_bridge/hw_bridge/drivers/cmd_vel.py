@@ -1,0 +1,86 @@
+"""The driver of a robot that runs ROS itself, and takes velocities on a topic."""
+
+import math
+import re
+
+from geometry_msgs.msg import Twist, TwistStamped
+from rclpy.node import Node
+
+from hw_bridge.drivers.driver import DriverStatus
+from hw_bridge.motion import AT_REST, Velocity
+from hw_bridge.roster import Entry
+from sheepdog_core.scenario import Scenario
+
+REPEAT_PERIOD = 0.05
+REPEAT_STOP_FOR = 1.0  # seconds; then the topic is left free, for a joystick say
+
+_GRAPH_PERIOD = 0.2  # seconds between two looks at who listens
+_MESSAGES = {'geometry_msgs/msg/Twist': 'twist', 'geometry_msgs/msg/TwistStamped': 'twist_stamped'}
+# These nodes listen to any topic, and have no wheels.
+_OBSERVER = re.compile(r'recorder|rosbag2_recorder|_ros2cli_.*|rviz.*|rqt_.*|foxglove_bridge')
+
+
+class CmdVelDriver:
+    counts_timeouts = False
+
+    def __init__(self, node: Node, entry: Entry) -> None:
+        self._node, self._topic, self._message = node, str(entry.cmd_vel), entry.message
+        kind = TwistStamped if entry.message == 'twist_stamped' else Twist
+        self._publisher = node.create_publisher(kind, entry.cmd_vel, 1)
+        self._velocity = AT_REST
+        self._sent_at = self._moved_at = self._checked_at = -math.inf
+        self._problem = ''
+
+    def configure(self, scenario: Scenario) -> None:
+        pass
+
+    def send(self, velocity: Velocity, until: float, now: float) -> Velocity:
+        """Publish a velocity if it is new, or if it is time to repeat it."""
+        if velocity != AT_REST:
+            self._moved_at = now
+        repeat = now - self._sent_at >= REPEAT_PERIOD and now - self._moved_at < REPEAT_STOP_FOR
+        if repeat or velocity != self._velocity:
+            self._velocity, self._sent_at = velocity, now
+            self.publish(velocity)
+        return velocity
+
+    def publish(self, velocity: Velocity) -> None:
+        message = TwistStamped()
+        message.header.stamp = self._node.get_clock().now().to_msg()
+        message.header.frame_id = 'base_link'
+        message.twist.linear.x, message.twist.angular.z = map(float, velocity)
+        self._publisher.publish(message if self._message == 'twist_stamped' else message.twist)
+
+    def is_late(self, now: float) -> bool:
+        return False
+
+    def is_receiving(self, now: float) -> bool:
+        return True
+
+    def problem(self, now: float) -> str:
+        if now - self._checked_at >= _GRAPH_PERIOD:
+            self._checked_at, self._problem = now, self._listener_problem()
+        return self._problem
+
+    def trial_problem(self) -> str:
+        return ''
+
+    def warnings(self) -> list[str]:
+        return []
+
+    def status(self, now: float) -> DriverStatus:
+        return DriverStatus(linked=not self.problem(now))
+
+    def _listener_problem(self) -> str:
+        taken: dict[tuple[str, str], set[str]] = {}
+        for listener in self._node.get_subscriptions_info_by_topic(self._topic):
+            if not _OBSERVER.fullmatch(listener.node_name):
+                message = _MESSAGES.get(listener.topic_type, listener.topic_type)
+                taken.setdefault((listener.node_namespace, listener.node_name), set()).add(message)
+        if wrong := [min(each) for each in taken.values() if self._message not in each]:
+            fix = f'set message: {wrong[0]}' if wrong[0] in _MESSAGES.values() else 'check cmd_vel'
+            return f'it takes {wrong[0]} on {self._topic}, not {self._message}: {fix} in the roster'
+        if taken and self._publisher.get_subscription_count():
+            return ''
+        fix = "start the robot's driver, and check the roster's cmd_vel and message"
+        return f'nothing takes {self._message} on {self._topic}: {fix}'

@@ -1,0 +1,1 @@
+"""The paper's robots: Pololu 3pis, commanded over XBee radios."""

@@ -1,1 +1,0 @@
-"""Robots and radios in software, with the faults of the real ones."""

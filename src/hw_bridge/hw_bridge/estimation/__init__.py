@@ -1,0 +1,1 @@
+"""Poses and percepts from the robots' own sensors."""

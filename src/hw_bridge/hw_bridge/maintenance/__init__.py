@@ -1,0 +1,1 @@
+"""Work on robots while no launch is running: `doctor` and `calibrate`."""

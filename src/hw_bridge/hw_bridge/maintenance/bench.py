@@ -1,0 +1,43 @@
+"""Working on robots directly, with no launch running: what `doctor` and `calibrate` share."""
+
+import time
+from collections.abc import Callable
+from typing import Protocol
+
+from hw_bridge.drivers.three_pi.coordinator import Port, open_serial
+
+POLL_PERIOD = 0.005
+
+
+class Bench(Protocol):
+    """The room that the robots are in: a real one, or an emulated one on a virtual clock."""
+
+    def open_port(self, path: str, baud: int) -> Port: ...
+
+    def tick(self) -> float:
+        """Let a few milliseconds pass, and return the time in seconds."""
+
+    def stand_round_goal(self, names: list[str], distance: float) -> None:
+        """Have these robots put in a ring round the goal's lamp."""
+
+
+class RealBench:
+    """Serial ports, the wall clock, and a person who is asked to move robots."""
+
+    def __init__(self, ask: Callable[[str], object]) -> None:
+        self._ask = ask
+        self._start = time.monotonic()
+
+    def open_port(self, path: str, baud: int) -> Port:
+        return open_serial(path, baud)
+
+    def tick(self) -> float:
+        time.sleep(POLL_PERIOD)
+        return time.monotonic() - self._start
+
+    def stand_round_goal(self, names: list[str], distance: float) -> None:
+        self._ask(
+            f"Stand {', '.join(names)} in a ring, each {distance:g} m from the goal's lamp (centre "
+            'to centre) and at least 0.3 m apart.\nThey will spin for 15 s, and then swing round '
+            'each wheel in turn. Ctrl-C stops them.'
+        )

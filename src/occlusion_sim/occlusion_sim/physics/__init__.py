@@ -1,0 +1,1 @@
+"""How bodies start, move and touch."""

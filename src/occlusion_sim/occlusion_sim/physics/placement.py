@@ -1,0 +1,168 @@
+"""Where everybody starts."""
+
+import math
+
+import numpy as np
+import shapely
+
+from sheepdog_core.arena import arena_of, free_space, reaching
+from sheepdog_core.arena.goal_area import goal_shape
+from sheepdog_core.arrays import Floats, Integers
+from sheepdog_core.errors import InputError
+from sheepdog_core.herd import BODY, Herd
+from sheepdog_core.kernels import kernel
+from sheepdog_core.randomness import purpose, uniform
+from sheepdog_core.scenario import Scenario
+from sheepdog_core.scenario.dog_starts import dog_starts
+
+_START = purpose('start')
+_MOST_ATTEMPTS = 1000
+_MOST_UNSORTED = 2000
+# Discs dropped at random jam when they cover 55% of the ground, and are slow to land long before.
+_FULLEST = 0.45
+# Positions that just touch may come out a little nearer once they are in metres.
+_SNUG = 1.0 - 1e-9
+
+
+def place_herd(scenario: Scenario) -> Herd:
+    """Return the herd at step 0, at rest. A start that the arena does not allow is refused."""
+    sheep_count, dog_count = scenario.sheep.count, scenario.dog.count
+    herd = Herd(np.zeros(sheep_count + dog_count, BODY), sheep_count, scenario.goal.position)
+    draws = _draw(scenario.seed, np.arange(len(herd.bodies)), 0)
+    herd.positions[:sheep_count] = scenario.sheep.positions or _start(scenario, draws[:sheep_count])
+    herd.positions[sheep_count:] = np.reshape(dog_starts(scenario), (-1, 2))
+    if scenario.drive == 'differential':
+        herd.bodies['heading'] = math.tau * draws[:, 2] - math.pi
+    if scenario.contact or not scenario.arena.is_open:
+        first_given = 0 if scenario.sheep.positions else sheep_count
+        _check_given(scenario, herd.positions, first_given)
+        pasture = _pasture(scenario)
+        if first_given:
+            _scatter(scenario, herd.positions, pasture)
+        else:
+            _check_reach(scenario, herd.positions, pasture)
+    if sheep_count > _MOST_UNSORTED and not scenario.sheep.positions:
+        _number_by_place(herd.positions[:sheep_count])
+    return herd
+
+
+def _start(scenario: Scenario, draws: Floats) -> Floats:
+    corner, opposite = np.array(scenario.sheep.start)
+    return np.asarray(corner + draws[:, :2] * (opposite - corner))
+
+
+def _number_by_place(positions: Floats) -> None:
+    """Sort sheep strip by strip. Neighbours are then near in memory, which a large herd needs."""
+    strips = math.isqrt(len(positions)) // 8
+    northwards = np.argsort(np.argsort(positions[:, 1], kind='stable'))
+    positions[:] = positions[np.lexsort((positions[:, 0], northwards * strips // len(positions)))]
+
+
+def _pasture(scenario: Scenario) -> shapely.MultiPolygon:
+    """Return the free ground from which a dog could drive a sheep to the goal."""
+    arena = arena_of(scenario)
+    if scenario.dog.count == 0:
+        return free_space(arena, scenario.radius)
+    pasture = reaching(arena, scenario.radius, goal_shape(scenario, scenario.goal.position))
+    if pasture.is_empty:
+        raise InputError(
+            f'goal.position: {_written(scenario, scenario.goal.position)} cannot be reached: it '
+            'lies in an obstacle or beyond the boundary; move it'
+        )
+    return pasture
+
+
+def _written(scenario: Scenario, point: Floats | tuple[float, float]) -> str:
+    return '[{:.10g}, {:.10g}]'.format(*np.divide(point, scenario.units.length))
+
+
+def _refusal(scenario: Scenario, positions: Floats, body: int, problem: str) -> InputError:
+    name = scenario.agent_names[body]
+    return InputError(
+        f'{name.partition("_")[0]}.positions: {name} starts at '
+        f'{_written(scenario, positions[body])}, {problem}'
+    )
+
+
+def _check_given(scenario: Scenario, positions: Floats, first: int) -> None:
+    arena, radius = arena_of(scenario), scenario.radius * _SNUG
+    points = shapely.points(positions[first:])
+    faults = {
+        f'in or against {name}': shapely.dwithin(shape, points, radius)
+        for name, shape in (
+            ('a rock, wall or obstacle', arena.obstacles),
+            ('a fence', arena.fences),
+            ('a cliff', arena.cliffs),
+        )
+    }
+    if arena.boundary:
+        faults['on or beyond arena.boundary'] = ~shapely.contains(
+            arena.boundary, points
+        ) | shapely.dwithin(arena.boundary.exterior, points, radius)
+    for fault, bodies in faults.items():
+        if bodies.any():
+            problem = f'{fault}; give it a position at least one radius clear'
+            raise _refusal(scenario, positions, first + int(bodies.argmax()), problem)
+    if scenario.contact and len(pairs := _overlaps(positions[first:], radius)):
+        one, other = min(map(tuple, pairs + first))
+        name = scenario.agent_names[one]
+        problem = f'on top of {name}; with contact, keep them two radii apart'
+        raise _refusal(scenario, positions, other, problem)
+
+
+def _check_reach(scenario: Scenario, positions: Floats, pasture: shapely.MultiPolygon) -> None:
+    sheep = shapely.points(positions[: scenario.sheep.count])
+    if (shut_out := ~shapely.dwithin(pasture, sheep, scenario.radius / 10.0)).any():
+        problem = 'from where the goal cannot be reached; open a gate wider than a body'
+        raise _refusal(scenario, positions, int(shut_out.argmax()), problem)
+
+
+def _overlaps(positions: Floats, radius: float) -> Integers:
+    """Return the pairs of discs that overlap, each with its lower index first."""
+    from scipy.spatial import KDTree  # slow to load
+
+    return np.asarray(KDTree(positions).query_pairs(2.0 * radius, output_type='ndarray'))
+
+
+def _scatter(scenario: Scenario, positions: Floats, pasture: shapely.MultiPolygon) -> None:
+    """Draw the sheep again that have landed on something, until none has."""
+    _check_room(scenario, pasture)
+    settled = np.arange(len(positions)) >= scenario.sheep.count
+    for attempt in range(_MOST_ATTEMPTS):
+        if len(waiting := np.flatnonzero(~settled)) == 0:
+            return
+        positions[waiting] = _start(scenario, _draw(scenario.seed, waiting, attempt))
+        landed = waiting[shapely.intersects_xy(pasture, *positions[waiting].T)]
+        order = np.concatenate([np.flatnonzero(settled), landed])
+        settled[landed] = True
+        if scenario.contact and len(landed):
+            later = order[_overlaps(positions[order], scenario.radius)[:, 1]]
+            settled[np.intersect1d(later, landed)] = False
+    raise InputError('sheep.start: has too little free ground for the herd; move or enlarge it')
+
+
+def _check_room(scenario: Scenario, pasture: shapely.MultiPolygon) -> None:
+    radius, count = scenario.radius, scenario.sheep.count
+    start = shapely.MultiPoint(scenario.sheep.start).buffer(radius / 100.0).envelope
+    usable = start.intersection(pasture)
+    if usable.is_empty and start.intersects(free_space(arena_of(scenario), radius)):
+        raise InputError(
+            'goal.position: cannot be reached from sheep.start; open a gate wider than a body'
+        )
+    if usable.is_empty:
+        raise InputError('sheep.start: lies in an obstacle or beyond the boundary; move it')
+    most = max(1, int(_FULLEST * usable.buffer(radius).area / (math.pi * radius**2)))
+    if scenario.contact and count > most:
+        raise InputError(
+            f'sheep.start: has room for {most:,} solid sheep, not {count:,}; '
+            'enlarge it, or give sheep.positions'
+        )
+
+
+@kernel
+def _draw(seed: int, bodies: Integers, attempt: int) -> Floats:
+    draws = np.empty((len(bodies), 3))
+    for row, body in enumerate(bodies):
+        for draw in range(3):
+            draws[row, draw] = uniform(seed, _START, body, attempt, draw)
+    return draws

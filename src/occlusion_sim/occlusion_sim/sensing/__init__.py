@@ -1,0 +1,1 @@
+"""What each agent senses, and what bodies, walls and hills hide from it."""

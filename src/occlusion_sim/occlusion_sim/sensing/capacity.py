@@ -1,0 +1,56 @@
+"""Refuse a herd whose percepts do not fit in memory, before the machine starts to swap."""
+
+import contextlib
+import math
+import resource
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from sheepdog_core.agents.percepts import NEIGHBOUR
+from sheepdog_core.arrays import Records
+from sheepdog_core.errors import InputError, RunError
+from sheepdog_core.herd import SHEEP
+from sheepdog_core.scenario import Scenario
+
+# Everything of a sheep but its neighbours: body, percept, memory, grids, strides and measures.
+_BYTES_PER_SHEEP = 800
+_BYTES_PER_ESTIMATE = 16
+# Less than this is not worth asking about.
+_TRIFLE = 2**27
+
+
+def available_memory() -> int:
+    """Return the bytes that the machine, a container's limit and `ulimit -v` all allow."""
+    limits = [psutil.virtual_memory().available]
+    with contextlib.suppress(OSError, ValueError):
+        limits.append(int(Path('/sys/fs/cgroup/memory.max').read_text()))
+    if (limit := resource.getrlimit(resource.RLIMIT_AS)[0]) != resource.RLIM_INFINITY:
+        limits.append(max(limit - psutil.Process().memory_info().vms, 0))
+    return int(min(limits))
+
+
+def check_memory(scenario: Scenario) -> None:
+    count, reach = scenario.sheep.count, scenario.perception.range_of(SHEEP)
+    width, height = np.ptp(scenario.sheep.positions or scenario.sheep.start, axis=0)
+    in_range = min(count, count * math.pi * reach**2 / max(width * height, scenario.radius**2))
+    mend = 'set a shorter perception.range, enlarge sheep.start, or lower sheep.count'
+    per_sheep = _BYTES_PER_SHEEP + in_range * NEIGHBOUR.itemsize
+    if scenario.perception.sensor == 'light':
+        mend = 'use perception.sensor ideal, or lower sheep.count'
+        per_sheep = _BYTES_PER_SHEEP + count * (NEIGHBOUR.itemsize + _BYTES_PER_ESTIMATE)
+    if count * per_sheep > _TRIFLE and count * per_sheep > (available := available_memory()):
+        raise InputError(
+            f'sheep.count: {count:,} sheep with about {in_range:,.0f} others in range need '
+            f'{count * per_sheep / 1e9:,.1f} GB, and {available / 1e9:,.1f} GB are free; {mend}'
+        )
+
+
+def neighbour_buffer(size: int) -> Records:
+    if size * NEIGHBOUR.itemsize > _TRIFLE and size * NEIGHBOUR.itemsize > available_memory():
+        raise RunError(
+            'the herd has crowded so closely that its percepts no longer fit in memory; '
+            'set a shorter perception.range, or turn contact on'
+        )
+    return np.empty(size, NEIGHBOUR)

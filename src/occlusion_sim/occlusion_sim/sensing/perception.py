@@ -1,0 +1,166 @@
+"""From the true state of the herd to every agent's percept."""
+
+import math
+
+import numpy as np
+
+from occlusion_sim.cell_grid import CellGrid, make_grid
+from occlusion_sim.sensing.capacity import check_memory, neighbour_buffer
+from occlusion_sim.sensing.flashes import LightSensors
+from occlusion_sim.sensing.odometry import sense_motion
+from occlusion_sim.sensing.sight import see
+from occlusion_sim.sensing.surroundings import feel, occluders_of
+from sheepdog_core.agents.behaviour import as_record
+from sheepdog_core.agents.percepts import AGENT, NEIGHBOUR, RADIO_WORDS, Percepts
+from sheepdog_core.arena import arena_of
+from sheepdog_core.arena.edges import index_edges
+from sheepdog_core.arrays import Floats, Integers, Record, Records, boxed
+from sheepdog_core.herd import DOG, SHEEP, Herd
+from sheepdog_core.kernels import kernel
+from sheepdog_core.scenario import Scenario
+from sheepdog_core.threads import in_batches
+
+_NO_RADIO = np.zeros((0, RADIO_WORDS))
+# Up to this many bodies, looking at everybody is as fast as the grid.
+_SMALL_HERD = 150
+
+
+def optics_of(scenario: Scenario, kind: int = SHEEP) -> Record:
+    """Pack what the kernels of `occlusion_sim.sensing.sight` need to know of one kind of observer."""
+    return as_record(
+        sheep_count=scenario.sheep.count,
+        radius=scenario.radius,
+        goal_radius=0.0 if scenario.perception.goal_as_point else scenario.radius,
+        range=scenario.perception.range_of(kind),
+        occlusion=scenario.perception.occlusion,
+        eye_height=scenario.arena.ground.eye_height,
+    )
+
+
+class Perception:
+    """The sensors of all the agents in one run. They have memory, so show them every step."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        check_memory(scenario)
+        counts = scenario.sheep.count, scenario.dog.count
+        self._agents = np.zeros(sum(counts), AGENT)
+        self._agents['number'] = np.concatenate([np.arange(count) for count in counts])
+        self._sheep, self._dogs = np.split(self._agents, counts[:1])
+        self._odometry_errors = np.zeros((sum(counts), 2))
+        self._room = [32, 32]  # for the neighbours of an agent of each kind; grows with need
+        if sum(counts) <= _SMALL_HERD:
+            self._offsets = [np.zeros(count + 1, np.int64) for count in counts]
+            self._neighbours = [np.empty(count * sum(counts), NEIGHBOUR) for count in counts]
+        self._grid: CellGrid | None = None
+        self._light: LightSensors | None = None
+        self.configure(scenario)
+
+    def configure(self, scenario: Scenario) -> None:
+        """Take up a changed scenario."""
+        self._scenario, senses = scenario, scenario.perception
+        self._optics = np.concatenate([boxed(optics_of(scenario, kind)) for kind in (SHEEP, DOG)])
+        self._occluders = [occluders_of(scenario, kind) for kind in (SHEEP, DOG)]
+        arena = arena_of(scenario)
+        self._felt = index_edges(senses.feeler_length, arena.boundary, arena.solids), arena.ground
+        self._odometer = boxed(
+            as_record(seed=scenario.seed, period=scenario.units.step, drift=senses.odometry_drift)
+        )
+        if senses.sensor != 'light':
+            self._light = None
+        elif self._light:
+            self._light.configure(scenario)
+        else:
+            self._light = LightSensors(scenario)
+        # Whether one kernel call senses everything, which then takes as long as a few calls do.
+        self.is_simple = (
+            len(self._agents) <= _SMALL_HERD
+            and scenario.arena.is_open
+            and scenario.sheep.decide_every == 1
+            and not self._light
+        )
+
+    def sense(self, herd: Herd, radio: Floats) -> tuple[Percepts, Percepts]:
+        """Return the sheep's percepts and the dogs'. They are valid until the next call.
+
+        A sheep whose turn it is not to decide sees nobody.
+        """
+        if not self.is_simple:
+            self.begin(herd)
+            first, end = self._scenario.sheep.deciding(herd.step)
+            parts = in_batches(lambda *batch: self.of_sheep(herd, *batch), first, end)
+            return _joined(self._sheep, first, parts), self.of_dogs(herd, radio)
+        offsets, neighbours = self._offsets, self._neighbours
+        by_sheep, by_dogs = _sense_simply(
+            herd.bodies, herd.step, *herd.goal, self._odometer, self._odometry_errors, self._agents,
+            self._optics, offsets[SHEEP], neighbours[SHEEP], offsets[DOG], neighbours[DOG],
+        )  # fmt: skip
+        return (
+            Percepts(self._sheep, offsets[SHEEP], neighbours[SHEEP][:by_sheep], _NO_RADIO),
+            Percepts(self._dogs, offsets[DOG], neighbours[DOG][:by_dogs], radio),
+        )
+
+    def begin(self, herd: Herd) -> None:
+        """Take in a step. Then any threads may call `of_sheep` and `of_dogs`."""
+        sense_motion(herd.bodies, herd.step, self._odometer, self._odometry_errors, self._agents)
+        reach = self._scenario.perception.range_of(SHEEP)
+        gridded = len(herd.bodies) > _SMALL_HERD and reach < math.inf and not self._light
+        self._grid = make_grid(herd.bodies, reach) if gridded else None
+
+    def of_sheep(self, herd: Herd, first: int, end: int) -> Percepts:
+        return self._look(herd, SHEEP, first, end, _NO_RADIO)
+
+    def of_dogs(self, herd: Herd, radio: Floats) -> Percepts:
+        return self._look(herd, DOG, herd.sheep_count, len(herd.bodies), radio)
+
+    def _look(self, herd: Herd, kind: int, first: int, end: int, radio: Floats) -> Percepts:
+        agents, offsets = self._agents[first:end], np.zeros(end - first + 1, np.int64)
+        if self._felt[0] or self._felt[1]:
+            reach = self._scenario.perception.feeler_length
+            feel(herd.bodies[first:end], *self._felt, reach, agents)
+        optics, occluders = self._optics[kind], self._occluders[kind]
+        if self._light:
+            seen = np.empty(len(agents) * len(herd.bodies), NEIGHBOUR)
+            total = self._light.see(herd, first, optics, occluders, offsets, seen)
+            return Percepts(agents, offsets, seen[:total], radio)
+        while True:
+            room = self._room[kind]
+            seen = neighbour_buffer(len(agents) * room)
+            total = see(
+                herd.bodies, first, herd.goal, optics, self._grid, *occluders, offsets, seen
+            )
+            if total >= 0:
+                return Percepts(agents, offsets, seen[:total], radio)
+            self._room[kind] = 2 * room
+
+
+def _joined(agents: Records, first: int, parts: list[Percepts]) -> Percepts:
+    """Make one batch of all the `agents`, from the percepts of those from `first` on."""
+    offsets = np.zeros(len(agents) + 1, np.int64)
+    counts = np.concatenate([np.diff(part.offsets) for part in parts])
+    offsets[first + 1 : first + 1 + len(counts)] = counts
+    # NumPy copies records field by field, but bytes all at once.
+    neighbours = np.concatenate([part.neighbours.view(np.uint8) for part in parts])
+    return Percepts(agents, np.cumsum(offsets), neighbours.view(NEIGHBOUR), _NO_RADIO)
+
+
+@kernel
+def _sense_simply(  # noqa: PLR0913, PLR0917
+    bodies: Records,
+    step: int,
+    goal_x: float,
+    goal_y: float,
+    odometer: Records,
+    errors: Floats,
+    agents: Records,
+    optics: Records,
+    sheep_offsets: Integers,
+    by_sheep: Records,
+    dog_offsets: Integers,
+    by_dogs: Records,
+) -> tuple[int, int]:
+    sense_motion(bodies, step, odometer, errors, agents)
+    for kind in range(2):
+        offsets, seen = (sheep_offsets, by_sheep) if kind == SHEEP else (dog_offsets, by_dogs)
+        first = kind * optics[kind].sheep_count
+        see(bodies, first, (goal_x, goal_y), optics[kind], None, None, None, offsets, seen)
+    return sheep_offsets[-1], dog_offsets[-1]

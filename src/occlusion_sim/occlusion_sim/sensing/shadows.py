@@ -1,0 +1,200 @@
+"""Blind zones: which discs an observer sees past the union of the shadows of nearer ones.
+
+A disc of radius R at distance d covers the bearings within asin(min(1, R / d)) of its own. One that
+coincides with the observer lies at bearing 0. Discs at the same distance do not hide each other.
+
+A bearing is a 32-bit integer that grows with the angle, so a full turn wraps round by itself and no
+trigonometry is needed. That resolves 2 nrad, and shadows that just touch leave no gap of rounding
+error. The sweep goes once round the horizon, from one change of the nearest disc to the next. Each
+move is two loops without branches, which the compiler vectorises, and nothing is sorted.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy import uint32
+from numpy.typing import NDArray
+
+from sheepdog_core.arrays import Floats, Integers
+from sheepdog_core.kernels import kernel, lean_kernel
+
+_TURN = 2**32
+_NOTHING = uint32(_TURN - 1)
+# Loops run over a multiple of this many discs, so that no scalar remainder is left.
+_LANES = 16
+# Among more discs than this, the horizon is cut into sectors, which adds a stretch for each.
+_MOST_AT_ONCE, _SECTORS = 128, 32
+_SECTOR = _TURN // _SECTORS
+# Adding this leaves a float's rounded value in the low bits of its mantissa.
+_ROUNDER = 1.5 * 2.0**52
+
+
+class View(NamedTuple):
+    """Working space for one observer. Fill in `x` and `y`, relative to it, then call `sweep`."""
+
+    x: Floats
+    y: Floats
+    start: NDArray[uint32]  # a disc's clockwise edge
+    span: NDArray[uint32]  # from there to its other edge, which it includes
+    depth: NDArray[uint32]  # ordered like its distance
+    visible: NDArray[uint32]
+    # The skyline: the bearing at which each stretch of the horizon ends, and the depth seen there.
+    stretch_end: Integers
+    stretch_depth: NDArray[uint32]
+
+
+@kernel
+def make_view(capacity: int) -> View:
+    size = capacity + _LANES
+    return View(
+        np.empty(size),
+        np.empty(size),
+        np.empty(size, uint32),
+        np.empty(size, uint32),
+        np.empty(size, uint32),
+        np.empty(size, uint32),
+        np.empty(2 * size + _SECTORS, np.int64),
+        np.empty(2 * size + _SECTORS, uint32),
+    )
+
+
+@kernel
+def padded(count: int) -> int:
+    """Round a number of discs up to whole vectors, for which a view has room."""
+    return (count + _LANES - 1) // _LANES * _LANES
+
+
+@kernel
+def _bearing(x: float, y: float) -> uint32:
+    quarters = y / (abs(x) + abs(y))
+    quarters = quarters if x >= 0.0 else 2.0 - quarters
+    return uint32(np.float64(quarters * (_TURN / 4) + _ROUNDER).view(np.uint64))
+
+
+@kernel
+def _shadow(x: float, y: float, radius: float) -> tuple[uint32, uint32, uint32]:
+    """Return the start, span and depth of a disc."""
+    square = x * x + y * y
+    x = x if square > 0.0 else radius
+    tangent = math.sqrt(max(square - radius * radius, 0.0))
+    start = _bearing(x * tangent + y * radius, y * tangent - x * radius)
+    end = _bearing(x * tangent - y * radius, y * tangent + x * radius)
+    # The bits of positive floats are ordered like the floats.
+    return start, uint32(end - start), np.float32(square).view(uint32)
+
+
+@kernel
+def _cast_shadows(view: View, count: int, radius: float) -> int:
+    """Return the number of discs once they are padded with copies of the first."""
+    x, y, start, span, depth, visible, _, _ = view
+    lanes = padded(count)
+    for disc in range(count, lanes):
+        x[disc], y[disc] = x[0], y[0]
+    for disc in range(lanes):
+        start[disc], span[disc], depth[disc] = _shadow(x[disc], y[disc], radius)
+        visible[disc] = 0
+    return lanes
+
+
+@lean_kernel
+def peek(view: View, count: int, radius: float) -> None:
+    """Set `view.visible` just as `sweep` does, but without a skyline: twice as fast for 20 discs.
+
+    Each disc is crossed from its clockwise edge, shadow by shadow, until a gap or its other edge.
+    """
+    lanes = _cast_shadows(view, count, radius)
+    _, _, start, span, depth, visible, _, _ = view
+    for disc in range(count):
+        bearing, left, own = start[disc], np.int64(span[disc]), depth[disc]
+        while left >= 0:
+            covered = uint32(0)
+            for other in range(lanes):
+                inside, width = uint32(bearing - start[other]), span[other]
+                hides = (inside <= width) & (depth[other] < own)
+                covered = max(covered, uint32(width - inside + uint32(1)) if hides else uint32(0))
+            if covered == 0:
+                break
+            bearing, left = uint32(bearing + covered), left - np.int64(covered)
+        visible[disc] = left >= 0
+
+
+@lean_kernel
+def sweep(view: View, count: int, radius: float) -> None:
+    """Set `view.visible` for the first `count` discs, and trace the skyline."""
+    lanes = _cast_shadows(view, count, radius)
+    if count <= _MOST_AT_ONCE:
+        _trace(view, lanes, 0, _TURN, view, 0)
+    else:
+        _trace_by_sector(view, count)
+
+
+@lean_kernel
+def _trace(discs: View, lanes: int, swept: int, end: int, skyline: View, stretch: int) -> int:
+    """Sweep from one bearing to another, adding to a skyline. Return its number of stretches."""
+    _, _, start, span, depth, visible, _, _ = discs
+    while swept < end:
+        bearing = uint32(swept)
+        nearest = _NOTHING
+        for disc in range(lanes):
+            own = depth[disc]
+            nearest = min(nearest, own if uint32(bearing - start[disc]) <= span[disc] else _NOTHING)
+        # The stretch lasts until the disc in front ends, or a nearer one starts.
+        remaining = _NOTHING
+        for disc in range(lanes):
+            inside, width = uint32(bearing - start[disc]), span[disc]
+            covers, in_front = inside <= width, depth[disc] <= nearest
+            to_edge = uint32(width - inside) if covers else uint32(~inside)
+            remaining = min(remaining, to_edge if in_front else _NOTHING)
+            visible[disc] |= uint32(covers & in_front)
+        swept += int(np.int64(remaining)) + 1
+        skyline.stretch_end[stretch], skyline.stretch_depth[stretch] = min(swept, end), nearest
+        stretch += 1
+    return stretch
+
+
+@kernel
+def _trace_by_sector(view: View, count: int) -> None:
+    """Sweep each sector of the horizon over only the discs that reach into it."""
+    _, _, start, span, depth, visible, _, _ = view
+    members, sizes = np.empty((_SECTORS, count), uint32), np.zeros(_SECTORS, np.int64)
+    for disc in range(count):
+        edge = int(np.int64(start[disc]))
+        first, last = edge // _SECTOR, (edge + int(np.int64(span[disc]))) // _SECTOR
+        for turned in range(first, min(last + 1, first + _SECTORS)):
+            sector = turned % _SECTORS
+            members[sector, sizes[sector]] = disc
+            sizes[sector] += 1
+    part, stretch = make_view(count), 0
+    for sector in range(_SECTORS):
+        size = sizes[sector]
+        for slot in range(padded(size)):
+            disc = members[sector, min(slot, size - 1)]
+            part.start[slot], part.span[slot] = start[disc], span[disc]
+            part.depth[slot], part.visible[slot] = depth[disc], 0
+        stretch = _trace(
+            part, padded(size), sector * _SECTOR, (sector + 1) * _SECTOR, view, stretch
+        )
+        for slot in range(size):
+            visible[members[sector, slot]] |= part.visible[slot]
+
+
+@lean_kernel
+def exposed_share(view: View, x: float, y: float, radius: float) -> float:
+    """After a sweep, return how much of a disc's width no nearer disc covers, from 0 to 1.
+
+    The disc need not have been among those swept: the goal is not, since it hides nothing.
+    """
+    start, span, depth = _shadow(x, y, radius)
+    first: Any = np.int64(start)
+    last: Any = first + np.int64(span) + 1
+    exposed: Any = 0
+    begin = stretch = 0
+    while begin < _TURN:
+        end = view.stretch_end[stretch]
+        if view.stretch_depth[stretch] >= depth:
+            exposed += max(0, min(end, last) - max(begin, first))
+            exposed += max(0, min(end, last - _TURN) - begin)
+        begin = end
+        stretch += 1
+    return float(exposed / (last - first))

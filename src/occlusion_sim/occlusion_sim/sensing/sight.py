@@ -1,0 +1,170 @@
+"""The ideal sensor: exact positions of whatever is in range and not hidden."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from occlusion_sim.cell_grid import CellGrid, find_near
+from occlusion_sim.sensing.horizon import Hills
+from occlusion_sim.sensing.shadows import View, exposed_share, make_view, padded, peek, sweep
+from occlusion_sim.sensing.surroundings import hide_blocked, in_sight
+from sheepdog_core.agents.percepts import to_body
+from sheepdog_core.arena.edges import Edges
+from sheepdog_core.arrays import Floats, Integers, Record, Records
+from sheepdog_core.geometry import rotated
+from sheepdog_core.herd import DOG, GOAL, SHEEP
+from sheepdog_core.kernels import kernel, lean_kernel
+from sheepdog_core.settings import Point
+
+_LAST_KEY = 2**32 - 1
+# Comparisons of a sort that take as long as looking at one body.
+_SORT_SPEED = 16
+# Among more discs than this a sweep is the faster: in a close herd, and in one that is spread out.
+_MOST_PEEKED_CLOSE, _MOST_PEEKED_SPREAD = 28, 48
+
+
+@kernel
+def look_around(view: View, who: Integers, bodies: Records, observer: int, optics: Record) -> int:
+    """Put the bodies in range into `view`, and their indices into `who`. Return their number."""
+    count = _gather(view.x, view.y, who, bodies, observer, optics.range)
+    _mark_visible(view, count, optics)
+    return count
+
+
+@kernel
+def _gather(
+    xs: Floats, ys: Floats, who: Integers, bodies: Records, observer: int, reach: float
+) -> int:
+    count = 0
+    own_x, own_y = bodies[observer].x, bodies[observer].y
+    for index in range(len(bodies)):
+        x, y = bodies[index].x - own_x, bodies[index].y - own_y
+        slot = np.uint64(count)  # unsigned, so that Numba does not allow for a negative index
+        xs[slot], ys[slot], who[slot] = x, y, index
+        count += (index != observer) & (x * x + y * y <= reach * reach)
+    return count
+
+
+@kernel
+def _sort(who: Integers, count: int, keys: NDArray[np.uint32]) -> None:
+    """Sort a few different indices by counting those below each: no branch to mispredict."""
+    for slot in range(padded(count)):
+        keys[slot] = who[slot] if slot < count else _LAST_KEY
+    for slot in range(count):
+        key, rank = keys[slot], np.uint32(0)
+        for other in range(padded(count)):
+            rank = np.uint32(rank + np.uint32(keys[other] < key))
+        who[rank] = key
+
+
+@kernel
+def _keep_visible(
+    xs: Floats, ys: Floats, who: Integers, visible: NDArray[np.uint32], count: int
+) -> int:
+    kept = 0
+    for disc in range(count):
+        slot, shows = np.uint64(kept), visible[disc]
+        xs[slot], ys[slot], who[slot], visible[slot] = xs[disc], ys[disc], who[disc], 1
+        kept += shows
+    return kept
+
+
+@lean_kernel
+def _mark_visible(view: View, count: int, optics: Record) -> None:
+    if optics.occlusion:
+        sweep(view, count, optics.radius)
+    else:
+        view.visible[:count] = 1
+
+
+@kernel
+def lamp_as_seen(
+    view: View, own: Record, lamp: Point, optics: Record, walls: Edges | None, hills: Hills | None
+) -> tuple[float, float, float]:
+    """After `look_around`, return a lamp's place in the body frame, and the share that shows."""
+    x, y = lamp[0] - own.x, lamp[1] - own.y
+    clear = in_sight(walls, hills, own, x, y, optics.eye_height)
+    share = _share(view, x, y, optics.radius, optics) if clear else 0.0
+    x, y = to_body(own, lamp[0], lamp[1])
+    return x, y, share
+
+
+@lean_kernel
+def _share(view: View, x: float, y: float, radius: float, optics: Record) -> float:
+    if x * x + y * y > optics.range * optics.range:
+        return 0.0
+    return exposed_share(view, x, y, radius) if optics.occlusion else 1.0
+
+
+@kernel
+def identify(neighbour: Record, index: int, sheep_count: int) -> None:
+    """Give a neighbour the kind and number of the body with this index."""
+    neighbour.kind = SHEEP if index < sheep_count else DOG
+    neighbour.number = index if index < sheep_count else index - sheep_count
+
+
+@kernel
+def see(
+    bodies: Records,
+    first: int,
+    goal: tuple[float, float],
+    optics: Record,
+    grid: CellGrid | None,
+    walls: Edges | None,
+    hills: Hills | None,
+    offsets: Integers,
+    neighbours: Records,
+) -> int:
+    """List what the observers from index `first` on see. Return how many, or -1 for lack of room.
+
+    A body is seen if part of it shows past the nearer ones, and the line to its centre is clear.
+    """
+    view, who = make_view(len(bodies)), np.empty(len(bodies), np.int64)
+    xs, ys, visible, total = view.x, view.y, view.visible, 0
+    for observer in range(first, first + len(offsets) - 1):
+        own, is_dog, count, in_order = bodies[observer], observer >= optics.sheep_count, 0, True
+        if grid is not None:  # noqa: SIM102  # Numba drops only a lone test for None
+            # The grid is laid out for the sheep's range. A dog may see much farther.
+            if not is_dog:
+                count = find_near(grid, observer, own.x, own.y, optics.range, who, xs, ys)
+                # Looking at everybody is faster than sorting a crowd.
+                in_order = not optics.occlusion and count * count > _SORT_SPEED * len(bodies)
+        if in_order:
+            count = _gather(xs, ys, who, bodies, observer, optics.range)
+        most_peeked = _MOST_PEEKED_CLOSE if in_order else _MOST_PEEKED_SPREAD
+        if optics.occlusion and not is_dog and count <= most_peeked:
+            peek(view, count, optics.radius)
+        else:
+            _mark_visible(view, count, optics)
+        if walls is not None or hills is not None:
+            count = _keep_visible(xs, ys, who, visible, count)
+            hide_blocked(walls, hills, own, xs, ys, visible, count, optics.eye_height)
+        seen = 0
+        for disc in range(count):
+            who[np.uint64(seen)] = who[disc]
+            seen += visible[disc]
+        if total + seen + 1 > len(neighbours):
+            return -1
+        if grid is not None:
+            _sort(who, 0 if in_order else seen, visible)
+        cos, sin = math.cos(own.heading), -math.sin(own.heading)
+        for disc in range(seen):
+            index = who[disc]
+            other, neighbour = bodies[np.uint64(index)], neighbours[np.uint64(total)]
+            identify(neighbour, index, optics.sheep_count)
+            neighbour.x, neighbour.y = rotated(other.x - own.x, other.y - own.y, cos, sin)
+            neighbour.vx, neighbour.vy = rotated(other.vx, other.vy, cos, sin)
+            total += 1
+        x, y = goal[0] - own.x, goal[1] - own.y
+        if (
+            is_dog
+            and _share(view, x, y, optics.goal_radius, optics) > 0.0
+            and in_sight(walls, hills, own, x, y, optics.eye_height)
+        ):
+            neighbour = neighbours[total]
+            neighbour.kind, neighbour.number, neighbour.vx, neighbour.vy = GOAL, 0, 0.0, 0.0
+            neighbour.x, neighbour.y = rotated(x, y, cos, sin)
+            total += 1
+        offsets[observer - first + 1] = total
+    return total

@@ -1,0 +1,1 @@
+"""Make ROS usable: its toolchain, its network settings and a free domain."""

@@ -1,0 +1,107 @@
+"""A batch of agents of one kind. A trial runs a whole species as one; a node, a batch of one."""
+
+import math
+
+import numpy as np
+
+from sheepdog_core.agents.behaviour import Behaviour, as_record
+from sheepdog_core.agents.percepts import RADIO_WORDS, Percepts, part_of
+from sheepdog_core.agents.plugins import FAILURES, describe_failure, make_behaviour
+from sheepdog_core.agents.steering import steer
+from sheepdog_core.arrays import Floats, Integers, Records, boxed
+from sheepdog_core.errors import RunError, SheepdogError
+from sheepdog_core.herd import SHEEP, agent_name
+from sheepdog_core.scenario import Scenario
+from sheepdog_core.threads import SMALLEST_BATCH, in_batches
+
+
+class Agents:
+    """Keeps the agents' memory, asks their behaviour what to do, and steers."""
+
+    behaviour: Behaviour
+    memory: Records
+
+    def __init__(self, scenario: Scenario, kind: int, count: int) -> None:
+        self._kind = kind
+        self._name = ''
+        self._commands = np.zeros((count, 3))
+        self.configure(scenario)
+
+    def configure(self, scenario: Scenario) -> None:
+        """Take up a changed scenario. Memory is kept, unless the behaviour is another one."""
+        name = scenario.plugin_name(self._kind)
+        try:
+            is_another = name != self._name
+            behaviour = make_behaviour(self._kind, name) if is_another else self.behaviour
+            memory = np.zeros(len(self._commands), behaviour.Memory) if is_another else self.memory
+            self.parameters = behaviour.prepare(scenario.parameters[self._kind], scenario)
+        except (SheepdogError, MemoryError):
+            raise
+        except FAILURES as error:
+            raise RunError(f'{name} failed: {describe_failure(error)}') from error
+        self._name, self.behaviour, self.memory = name, behaviour, memory
+        self.has_radio = 'radio' in (self.memory.dtype.names or ())
+        max_speed = scenario.species(self._kind).max_speed
+        control = as_record(
+            scenario.steering,
+            differential=scenario.drive == 'differential',
+            max_speed=math.inf if max_speed is None else max_speed,
+        )
+        self._control = boxed(control)
+        self._sheep = scenario.sheep
+        self._whole = self._kind != SHEEP or (
+            scenario.sheep.decide_every == 1 and len(self._commands) < SMALLEST_BATCH
+        )
+
+    def act(self, percepts: Percepts, commands: Floats | None = None) -> Floats:
+        """Return (forward, leftward, turn rate) for each agent, in `commands` if that is given.
+
+        A sheep whose turn it is not to decide keeps the row that it has there.
+        """
+        commands = self._commands if commands is None else commands
+        if self._whole:
+            self.act_on(percepts, self.memory, commands)
+            return commands
+
+        def act_on_batch(first: int, end: int) -> None:
+            self.act_on(part_of(percepts, first, end), self.memory[first:end], commands[first:end])
+
+        leader = percepts.agents[0]
+        turn = np.subtract(self._sheep.deciding(int(leader.step)), leader.number)
+        in_batches(act_on_batch, *np.clip(turn, 0, len(commands)).tolist())
+        return commands
+
+    def act_on(self, percepts: Percepts, memory: Records, commands: Floats) -> None:
+        """Decide for some agents, given their part of `self.memory`. Threads may share the rest."""
+        if len(commands) == 0:
+            return
+        try:
+            decided = self.behaviour.decide(percepts, memory, self.parameters)
+            velocities = np.ascontiguousarray(decided, dtype=np.float64)
+        except FAILURES as error:
+            raise RunError(f'{self._name} failed: {describe_failure(error)}') from error
+        if velocities.shape != (len(commands), 2):
+            raise RunError(
+                f'{self._name} must return velocities of shape ({len(commands)}, 2), '
+                f'but gave {velocities.shape}'
+            )
+        if (failed := steer(velocities, percepts.agents, self._control, commands)) >= 0:
+            agent = percepts.agents[failed]
+            raise RunError(
+                f'{self._name} gave {agent_name(self._kind, agent.number)} a velocity that is not '
+                f'finite at step {agent.step}; lower its gains, or set a max_speed'
+            )
+
+    @property
+    def substitutes(self) -> Integers:
+        """The sheep that stands in for the goal, for each dog, or -1."""
+        if 'substitute' in (self.memory.dtype.names or ()):
+            return self.memory['substitute']
+        return np.full(len(self.memory), -1)
+
+    @property
+    def radio(self) -> Floats:
+        """What each dog tells the others, which is all zeros if its behaviour has no radio."""
+        if self.has_radio:
+            return self.memory['radio']
+        return np.zeros((len(self.memory), RADIO_WORDS))

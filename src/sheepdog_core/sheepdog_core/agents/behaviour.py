@@ -1,0 +1,74 @@
+"""The contract of a sheep model or a dog strategy, built in or the user's own."""
+
+import functools
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from enum import Enum
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from sheepdog_core.agents.percepts import Percepts
+from sheepdog_core.arrays import Floats, Record, Records, record_type
+from sheepdog_core.settings import settings_of
+
+if TYPE_CHECKING:
+    from sheepdog_core.scenario import Scenario
+
+
+@dataclass(frozen=True)
+class NoParameters:
+    """For a behaviour with nothing to tune."""
+
+
+class Behaviour(ABC):
+    """A rule from percepts to velocities. Subclass it, and keep all state in `memory`.
+
+    The fields of `Parameters`, declared with `sheepdog_core.settings.setting`, become scenario
+    keys under `sheep.SECTION` or `dog.SECTION`, and ROS parameters. SECTION is the plug-in's name,
+    unless `section` names another plug-in whose parameters it shares.
+
+    Each agent has one `Memory` record, all zeros at the start. Two fields of a dog's are published:
+    `substitute`, the number of the sheep that stands in for the goal or -1, and `radio`,
+    `RADIO_WORDS` floats that all dogs hear at the next step.
+    """
+
+    Parameters: ClassVar[type] = NoParameters
+    Memory: ClassVar[np.dtype[Any]] = record_type(unused=bool)
+    section: ClassVar[str | None] = None
+
+    def prepare(self, parameters: Any, scenario: 'Scenario') -> Any:
+        """Make what `decide` gets as its parameters: by default a record that kernels can read.
+
+        Called at the start and after each change to the scenario, with everything in SI units.
+        """
+        return as_record(parameters)
+
+    @abstractmethod
+    def decide(self, percepts: Percepts, memory: Records, parameters: Any) -> Floats:
+        """Return each agent's wanted velocity, in m/s in its body frame: shape (agents, 2)."""
+
+    def forces(self, percepts: Percepts, memory: Records, parameters: Any) -> dict[str, Floats]:
+        """Return the named terms of the velocities just decided, for display. Optional."""
+        return {}
+
+
+@functools.cache
+def _record_type_of(**fields: Any) -> np.dtype[Any]:
+    # Numba finds a kernel's signature much faster for the very same dtype object.
+    return record_type(**fields)
+
+
+def as_record(section: Any = None, /, **extra: Any) -> Record:
+    """Pack a flat section, extra values or both into one record. None becomes NaN."""
+    names = settings_of(type(section)) if section else ()
+    values = {name: getattr(section, name) for name in names} | extra
+    arrays = {name: _as_array(value) for name, value in (values or {'unused': False}).items()}
+    fields = {name: (array.dtype, array.shape) for name, array in arrays.items()}
+    return np.array([tuple(arrays.values())], _record_type_of(**fields))[0]
+
+
+def _as_array(value: Any) -> Any:
+    if isinstance(value, Enum):
+        value = value.value
+    return np.asarray(np.nan if value is None else value)

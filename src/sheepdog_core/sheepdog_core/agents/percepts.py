@@ -1,0 +1,118 @@
+"""All that an agent knows, for a batch of agents of one kind. SI units."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from sheepdog_core.arrays import Floats, Integers, Record, Records, record_type
+from sheepdog_core.geometry import rotated, unit
+from sheepdog_core.herd import GOAL, SHEEP
+from sheepdog_core.kernels import accessor, kernel
+
+RADIO_WORDS = 8
+# The cosine and sine of each feeler's bearing from the way of travel, from right to left.
+_FEELER_TURNS = ((0.0, -1.0), (0.5**0.5, -(0.5**0.5)), (1.0, 0.0), (0.5**0.5, 0.5**0.5), (0.0, 1.0))
+FEELERS = len(_FEELER_TURNS)
+
+AGENT = record_type(
+    number=np.int64,  # 3 for sheep_3
+    seed=np.int64,  # with `step`, for sheepdog_core.randomness
+    step=np.int64,
+    # The pose by odometry, which agrees with the map at step 0 and may drift from it.
+    x=float,
+    y=float,
+    heading=float,
+    # The motion of the step before, in the body frame.
+    vx=float,
+    vy=float,
+    turn_rate=float,
+    # The ground's rise per metre, in the body frame.
+    slope_x=float,
+    slope_y=float,
+    # From the nearest obstacle that each feeler meets to its tip, as a share of its length.
+    feelers=(float, FEELERS),
+)
+
+# Position and velocity are in the observer's body frame: x ahead, y to the left. The velocity is
+# the neighbour's own over the ground, as it tells it by radio.
+NEIGHBOUR = record_type(kind=np.int32, number=np.int32, x=float, y=float, vx=float, vy=float)
+
+
+class Percepts(NamedTuple):
+    """Agent `i` sees `neighbours[offsets[i] : offsets[i + 1]]`: sheep, then dogs, then the goal."""
+
+    agents: Records  # AGENT
+    offsets: Integers
+    neighbours: Records  # NEIGHBOUR
+    radio: Floats  # (dogs, RADIO_WORDS): what each dog said at the step before; empty for sheep
+
+
+@accessor
+def seen_by(percepts: Percepts, index: int) -> Records:
+    """Return the neighbours that one agent of the batch sees."""
+    return percepts.neighbours[percepts.offsets[index] : percepts.offsets[index + 1]]
+
+
+@kernel
+def sheep_centre(seen: Records) -> tuple[float, float, int]:
+    """Return the mean position of the sheep among `seen`, and their number."""
+    x = y = 0.0
+    count = 0
+    for neighbour in seen:
+        if neighbour.kind == SHEEP:
+            x += neighbour.x
+            y += neighbour.y
+            count += 1
+    return x / max(count, 1), y / max(count, 1), count
+
+
+@kernel
+def sees_goal(seen: Records) -> bool:
+    """Tell whether the goal is among `seen`. If so, it is `goal_in(seen)`."""
+    return len(seen) > 0 and bool(seen[-1].kind == GOAL)
+
+
+@accessor
+def goal_in(seen: Records) -> Record:
+    return seen[-1]
+
+
+@kernel
+def to_odometry(agent: Record, x: float, y: float) -> tuple[float, float]:
+    """Take a point from an agent's body frame to the frame of its odometry."""
+    x, y = rotated(x, y, math.cos(agent.heading), math.sin(agent.heading))
+    return agent.x + x, agent.y + y
+
+
+@kernel
+def to_body(agent: Record, x: float, y: float) -> tuple[float, float]:
+    """Take a point from the frame of an agent's odometry to its body frame."""
+    return rotated(x - agent.x, y - agent.y, math.cos(agent.heading), -math.sin(agent.heading))
+
+
+@kernel
+def feeler_direction(agent: Record, feeler: int) -> tuple[float, float]:
+    """Return a feeler's unit vector in the body frame. They fan out about the way of travel."""
+    x, y = unit(agent.vx, agent.vy)
+    cos, sin = _FEELER_TURNS[feeler]
+    return rotated(x if x or y else 1.0, y, cos, sin)
+
+
+def part_of(percepts: Percepts, first: int, end: int) -> Percepts:
+    """Return the percepts of some agents of a batch, as a batch of their own."""
+    agents, offsets, neighbours, radio = percepts
+    seen = neighbours[offsets[first] : offsets[end]]
+    return Percepts(agents[first:end], offsets[first : end + 1] - offsets[first], seen, radio)
+
+
+def empty_percepts(count: int, dog_count: int = 0) -> Percepts:
+    """Make the percepts of agents 0 to `count` - 1, who see nothing."""
+    agents = np.zeros(count, AGENT)
+    agents['number'] = np.arange(count)
+    return Percepts(
+        agents,
+        np.zeros(count + 1, np.int64),
+        np.zeros(0, NEIGHBOUR),
+        np.zeros((dog_count, RADIO_WORDS)),
+    )

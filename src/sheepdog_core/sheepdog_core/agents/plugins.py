@@ -1,0 +1,161 @@
+"""Find sheep models and dog strategies: by entry point, or in a Python file."""
+
+import functools
+import hashlib
+import importlib.util
+import inspect
+import sys
+import traceback
+from abc import ABCMeta
+from collections.abc import Mapping
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+from types import MappingProxyType, ModuleType
+from typing import Any, NamedTuple
+
+from sheepdog_core.agents.behaviour import Behaviour
+from sheepdog_core.agents.plugin_imports import import_from, own_files, version_with
+from sheepdog_core.agents.plugin_parameters import check_parameters
+from sheepdog_core.errors import InputError, blamed_on, excerpt, suggest
+from sheepdog_core.herd import DOG, SHEEP
+
+GROUPS = {SHEEP: 'sheepdog.sheep_models', DOG: 'sheepdog.dog_strategies'}
+# What a plug-in's code can raise. A `sys.exit(0)` must not pass for a run that went well.
+FAILURES = (Exception, SystemExit)
+
+
+class Plugin(NamedTuple):
+    """A behaviour, and where it came from."""
+
+    behaviour: type[Behaviour]
+    section: str
+    version: str  # of a distribution or a file, and of the user's own modules that it imports
+    # The classes of its file, by name. Each name is a section, for that class alone.
+    classes: Mapping[str, type[Behaviour]] = MappingProxyType({})
+
+    @property
+    def sections(self) -> list[str]:
+        """The sections that hold its keys: `section`, then the one for its class alone."""
+        own = [name for name, each in self.classes.items() if each is self.behaviour]
+        return list(dict.fromkeys([self.section, *own]))
+
+    def section_among(self, keys: Mapping[str, Any]) -> str:
+        """Return the section under which a scenario with these keys keeps its parameters."""
+        return next((name for name in self.sections[1:] if name in keys), self.section)
+
+
+@functools.cache
+def installed(kind: int) -> dict[str, EntryPoint]:
+    """List the plug-ins of a kind by name, without importing them."""
+    found: dict[str, EntryPoint] = {}
+    for entry in entry_points(group=GROUPS[kind]):
+        if found.setdefault(entry.name, entry).value != entry.value:
+            raise InputError(
+                f"both {found[entry.name].value} and {entry.value} are installed as '{entry.name}';"
+                ' uninstall or rename one'
+            )
+    return dict(sorted(found.items()))
+
+
+def split_file_name(name: str) -> tuple[Path, str] | None:
+    """Split `FILE.py` or `FILE.py:Class` into its parts. An installed name gives None."""
+    path, _, class_name = name.rpartition(':') if '.py:' in name else (name, '', '')
+    return (Path(path), class_name) if path.endswith('.py') else None
+
+
+def anchored(name: str, directory: Path) -> str:
+    """Make the path in a plug-in's name absolute, so that it holds in any process."""
+    if not (file := split_file_name(name)):
+        return name
+    return f'{(directory / file[0].expanduser()).resolve()}:{file[1]}'.rstrip(':')
+
+
+@functools.cache
+def load_plugin(kind: int, name: str) -> Plugin:
+    """Import a plug-in. Loading a file runs it, so name only files that you trust."""
+    file = split_file_name(name)
+    plugin = _from_file(kind, *file) if file else _from_entry_point(kind, name)
+    with blamed_on(name):
+        check_parameters(plugin.behaviour.Parameters)
+    return plugin
+
+
+def make_behaviour(kind: int, name: str) -> Behaviour:
+    """Make an instance of a plug-in, whose later imports find the files beside it."""
+    if file := split_file_name(name):
+        import_from(file[0].resolve().parent)
+    return load_plugin(kind, name).behaviour()
+
+
+def _from_entry_point(kind: int, name: str) -> Plugin:
+    if name not in installed(kind):
+        raise InputError(f'{excerpt(name)} is not installed; {suggest(name, installed(kind))}')
+    entry = installed(kind)[name]
+    try:
+        behaviour = entry.load()
+    except FAILURES as error:
+        raise InputError(f'{entry.value} cannot be imported: {describe_failure(error)}') from error
+    if not _is_behaviour(behaviour):
+        raise InputError(f'{entry.value} must be a subclass of Behaviour with a decide method')
+    version = f'{entry.dist.name} {entry.dist.version}' if entry.dist else entry.value
+    version = version_with(version, own_files(entry.module))
+    return Plugin(behaviour, behaviour.section or name, version)
+
+
+def describe_failure(error: BaseException) -> str:
+    """Say in one line what a plug-in raised, and at which line of its own."""
+    frames = [
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)[1:]
+        if not frame.filename.startswith('<') and frame.filename != __file__
+    ]
+    own = [frame for frame in frames if frame.filename == frames[0].filename]
+    place = f' at {own[-1].filename}:{own[-1].lineno}' if own else ''
+    if isinstance(error, SystemExit):
+        return f'SystemExit: it called sys.exit({error.code!r}){place}'
+    return f'{type(error).__name__}: {error}{place}'
+
+
+def _is_behaviour(value: object) -> bool:
+    # Python 3.10 takes an alias such as list[int] for a class, but issubclass does not.
+    derives = isinstance(value, ABCMeta) and issubclass(value, Behaviour)
+    return derives and not inspect.isabstract(value)
+
+
+def _from_file(kind: int, path: Path, class_name: str) -> Plugin:
+    import_from(path.resolve().parent)
+    module = _import_file(path)
+    behaviours = {
+        name: value
+        for name, value in vars(module).items()
+        if _is_behaviour(value) and value.__module__ == module.__name__
+    }
+    if not behaviours:
+        raise InputError(f'{path} defines no subclass of Behaviour with a decide method')
+    if not class_name and len(behaviours) == 1:
+        (class_name,) = behaviours
+    if class_name not in behaviours:
+        raise InputError(f'name a class as {path}:CLASS; {suggest(class_name, behaviours)}')
+    behaviour = behaviours[class_name]
+    digest = hashlib.sha256(path.read_bytes()).hexdigest()
+    imported = own_files(module.__name__) - {path.absolute()}
+    version = version_with(f'{path.name} sha256:{digest}', imported)
+    classes = {name: each for name, each in behaviours.items() if name not in installed(kind)}
+    return Plugin(behaviour, behaviour.section or path.stem, version, classes)
+
+
+@functools.cache
+def _import_file(path: Path) -> ModuleType:
+    # The same name in every process, as Numba's cache needs, and never an installed module's.
+    name = f'sheepdog_plugin_{hashlib.sha256(bytes(path)).hexdigest()[:16]}'
+    # As a package, it can also say `from . import helpers`.
+    folder = [str(path.resolve().parent)]
+    spec = importlib.util.spec_from_file_location(name, path, submodule_search_locations=folder)
+    if not (path.is_file() and spec and spec.loader):
+        raise InputError(f'there is no file {path}')
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    try:
+        spec.loader.exec_module(module)
+    except FAILURES as error:
+        raise InputError(f'{path} cannot be imported: {describe_failure(error)}') from error
+    return module

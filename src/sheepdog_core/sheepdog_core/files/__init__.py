@@ -1,0 +1,1 @@
+"""Find, read and write users' files, and those that ship with sheepdog."""

@@ -1,0 +1,49 @@
+"""Find and read the text files that people write."""
+
+import math
+from collections.abc import Mapping
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from sheepdog_core.errors import InputError, excerpt, suggest
+from sheepdog_core.files.shipped import data_directory
+
+MAX_BYTES = 4 * 2**20
+
+
+def shipped(folder: str = '') -> dict[str, Path]:
+    """List the YAML files in a folder of config/, by name."""
+    return {path.stem: path for path in sorted((data_directory('config') / folder).glob('*.yaml'))}
+
+
+def find_input(name: str, known: Mapping[str, Path], what: str, directory: Path = Path()) -> Path:
+    """Return the `known` file of this name, or the user's own, whose ending may be left off."""
+    if name in known:
+        return known[name]
+    try:
+        for suffix in ('', '.yaml', '.yml'):
+            path = directory / Path(name + suffix).expanduser()
+            if path.exists() and not path.is_dir():
+                return path
+    except (OSError, RuntimeError):
+        raise InputError(f'{excerpt(name)} is not a path that can be read') from None
+    if (stem := name.removesuffix('.yaml')) in known:
+        return known[stem]
+    raise InputError(
+        f'{excerpt(name, 200)} is neither a file nor a shipped {what}; {suggest(name, known)}'
+    )
+
+
+def read_text(path: Path, most_bytes: int = MAX_BYTES) -> str:
+    """Read a file in UTF-8, UTF-16 or Windows-1252."""
+    try:
+        with path.open('rb') as file:
+            content = file.read(most_bytes + 1)
+    except OSError as error:
+        raise InputError(f'{path}: cannot be read: {error.strerror}') from None
+    if len(content) > most_bytes:
+        raise InputError(f'{path}: is larger than the limit of {most_bytes // 2**20} MiB')
+    # Given Windows-1252 as a choice, it would take some short texts in UTF-8 for that.
+    match = from_bytes(content, cp_isolation=['utf_8', 'utf_16'], threshold=math.inf).best()
+    return str(match).rstrip('\x1a') if match else content.decode('cp1252', errors='replace')

@@ -1,0 +1,65 @@
+"""Read messages into arrays. This needs no ROS, so it serves rclpy's messages and a bag's alike."""
+
+from typing import Any
+
+import numpy as np
+
+from sheepdog_core.agents.percepts import AGENT, FEELERS, NEIGHBOUR, RADIO_WORDS, Percepts
+from sheepdog_core.arrays import Floats, Records
+from sheepdog_core.herd import BODY, Herd
+
+BODY_FIELDS: tuple[str, ...] = BODY.names or ()
+# A Percept carries these under their own names, and the neighbours' fields as `seen_NAME`.
+OWN_FIELDS = ('x', 'y', 'heading', 'vx', 'vy', 'turn_rate', 'slope_x', 'slope_y')
+SEEN_FIELDS: tuple[str, ...] = NEIGHBOUR.names or ()
+# A FlockCommands has a field for each column of the commands.
+COMMAND_FIELDS = ('forward', 'leftward', 'turn_rate')
+
+
+def nanoseconds(stamp: Any) -> int:
+    return int(stamp.sec) * 10**9 + int(stamp.nanosec)
+
+
+def herd_from_message(state: Any) -> Herd:
+    """Read a HerdState."""
+    bodies = np.empty(len(state.x), BODY)
+    for name in BODY_FIELDS:
+        bodies[name] = getattr(state, name)
+    goal = (state.goal.x, state.goal.y)
+    return Herd(bodies, state.sheep_count, goal, state.step, state.collisions)
+
+
+def radio_in(state: Any) -> Floats:
+    """Read from a HerdState what each dog said. Before the first step, that is all zeros."""
+    radio = np.zeros((len(state.x) - state.sheep_count, RADIO_WORDS))
+    for words, dog in zip(radio, state.dogs, strict=False):
+        words[:] = dog.radio
+    return radio
+
+
+def percepts_from_message(percept: Any, number: int, seed: int) -> Percepts:
+    """Read the Percept of agent `number` as a batch of one."""
+    own = (getattr(percept, name) for name in OWN_FIELDS)
+    agents = np.array([(number, seed, percept.step, *own, percept.feelers)], AGENT)
+    neighbours = _neighbours(percept)
+    radio = np.array(percept.radio, np.float64).reshape(-1, RADIO_WORDS)
+    return Percepts(agents, np.array([0, len(neighbours)]), neighbours, radio)
+
+
+def flock_from_message(flock: Any, seed: int) -> Percepts:
+    """Read a FlockPercepts."""
+    agents = np.empty(len(flock.x), AGENT)
+    agents['number'] = flock.first + np.arange(len(agents))
+    agents['seed'], agents['step'] = seed, flock.step
+    for name in OWN_FIELDS:
+        agents[name] = getattr(flock, name)
+    agents['feelers'] = np.asarray(flock.feelers).reshape(-1, FEELERS)
+    offsets = np.array(flock.offsets, np.int64)
+    return Percepts(agents, offsets, _neighbours(flock), np.zeros((0, RADIO_WORDS)))
+
+
+def _neighbours(message: Any) -> Records:
+    neighbours = np.empty(len(message.seen_kind), NEIGHBOUR)
+    for name in SEEN_FIELDS:
+        neighbours[name] = getattr(message, f'seen_{name}')
+    return neighbours

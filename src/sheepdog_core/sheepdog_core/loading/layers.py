@@ -1,0 +1,135 @@
+"""A scenario before validation: a stack of files that extend each other, then overrides."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sheepdog_core.errors import InputError, blamed_on, excerpt
+from sheepdog_core.files.inputs import find_input, shipped
+from sheepdog_core.files.yaml_reader import MAX_DEPTH, Document, parse_yaml, read_yaml
+from sheepdog_core.scenario.schema import FORMAT_VERSION
+from sheepdog_core.settings.validation import check_format_version, place_of
+
+MAX_EXTENDS = 16
+
+
+class Layer(NamedTuple):
+    """One source of keys."""
+
+    document: Document
+    name: str
+    directory: Path  # what its paths are relative to
+
+
+class Layers:
+    """Later layers win, key by key. A list is replaced whole."""
+
+    def __init__(self, layers: Iterable[Layer]) -> None:
+        self._layers = list(layers)
+
+    def merged(self) -> dict[str, Any]:
+        """Return all the keys as fresh nested dicts."""
+        merged: dict[str, Any] = {}
+        for layer in self._layers:
+            _merge(merged, layer.document.data, layer.name)
+        return merged
+
+    def rank(self, key: str) -> int:
+        """Return the index of the last layer that states a key, or -1."""
+        stating = (
+            index
+            for index, layer in enumerate(self._layers)
+            if any(f'{stated}.'.startswith(f'{key}.') for stated, _ in flatten(layer.document.data))
+        )
+        return max(stating, default=-1)
+
+    def renaming(self, old: str, new: str) -> 'Layers':
+        """Return the same layers, with all that they state under one key moved to another."""
+
+        def moved(layer: Layer) -> Layer:
+            data = dict(flatten(layer.document.data))
+            keys = [key for key in data if f'{key}.'.startswith(f'{old}.')]
+            renamed = {new + key.removeprefix(old): data.pop(key) for key in keys}
+            return layer._replace(document=layer.document._replace(data=renamed | data))
+
+        return Layers(map(moved, self._layers))
+
+    def directory_of(self, key: str) -> Path:
+        return self._source(key).directory
+
+    def place_of(self, key: str) -> str:
+        layer = self._source(key)
+        return place_of(key, layer.document, layer.name)
+
+    def _source(self, key: str) -> Layer:
+        while key and self.rank(key) < 0:
+            key = key.rpartition('.')[0]
+        return self._layers[self.rank(key)]
+
+
+def flatten(data: Mapping[str, Any], prefix: str = '') -> Iterator[tuple[str, Any]]:
+    """Yield the leaves of nested dicts by dotted key."""
+    for name, value in data.items():
+        if isinstance(value, dict) and value:
+            yield from flatten(value, f'{prefix}{name}.')
+        else:
+            yield prefix + name, value
+
+
+def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
+    """Turn `KEY=VALUE` texts, whose values are YAML, into a dict."""
+    overrides = {}
+    for assignment in assignments:
+        key, equals, value = (part.strip() for part in assignment.partition('='))
+        if not (key and equals):
+            raise InputError(f'{excerpt(assignment)}: expected KEY=VALUE, such as sheep.count=10')
+        overrides[key] = parse_yaml(value, key).data
+    return overrides
+
+
+def override_layer(overrides: Mapping[str, Any]) -> Layer:
+    return Layer(Document(dict(overrides), {}), 'override', Path.cwd())
+
+
+def file_layers(scenario: str | Path) -> list[Layer]:
+    """Read a scenario and all that it extends, the first ancestor first."""
+    layers: list[Layer] = []
+    chain: list[Path] = []
+    path = _find(str(scenario), Path(), 'scenario')
+    while True:
+        document = read_yaml(path)
+        check_format_version(document, str(path), FORMAT_VERSION)
+        parent = document.data.pop('extends', None)
+        layers.insert(0, Layer(document, str(path), path.parent))
+        chain.append(path.resolve())
+        if parent is None:
+            return layers
+        place = f'{place_of("extends", document, str(path))}: extends'
+        if not isinstance(parent, str):
+            raise InputError(f'{place}: expected one name or path, found {excerpt(parent)}')
+        path = _find(parent, path.parent, place)
+        if path.resolve() in chain:
+            cycle = ' -> '.join(link.name for link in [*chain, path])
+            raise InputError(f'{place}: makes a cycle ({cycle}); remove one link')
+        if len(chain) > MAX_EXTENDS:
+            raise InputError(f'{place}: the chain is longer than the limit of {MAX_EXTENDS} files')
+
+
+def _find(name: str, directory: Path, place: str) -> Path:
+    with blamed_on(place):
+        return find_input(name, shipped(), 'scenario', directory)
+
+
+def _merge(target: dict[str, Any], source: Mapping[str, Any], name: str) -> None:
+    for key, value in source.items():
+        if key.count('.') > MAX_DEPTH:
+            raise InputError(f'{name}: {excerpt(key)} is nested deeper than {MAX_DEPTH} levels')
+        # `sheep.count: 5` means the same in a file as on the command line.
+        head, dot, rest = key.partition('.')
+        if dot or isinstance(value, dict):
+            if not isinstance(target.get(head), dict):
+                target[head] = {}
+            _merge(target[head], {rest: value} if dot else value, name)
+        elif not (value is None and isinstance(target.get(key), dict)):
+            # A heading whose keys are all commented out is null, and must not undo its parent's.
+            target[key] = value

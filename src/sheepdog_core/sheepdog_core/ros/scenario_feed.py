@@ -1,0 +1,58 @@
+"""Give each message the revision of the scenario that it was made under."""
+
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+from rclpy.node import Node
+
+from sheepdog_core.graph import topics
+from sheepdog_core.loading import scenario_from_json
+from sheepdog_core.ros.qos import LOGGED
+from sheepdog_core.scenario import Scenario
+from sheepdog_msgs.msg import ScenarioRevision
+
+Handler = Callable[[Any, Scenario], None]
+
+
+class ScenarioFeed:
+    """Topics are not ordered among themselves, so a message waits here for its revision."""
+
+    def __init__(self, node: Node, *, plugins: bool = True) -> None:
+        self._plugins = plugins
+        self._revisions: dict[int, str | Scenario] = {}
+        self._waiting: deque[tuple[Handler, Any]] = deque()
+        node.create_subscription(ScenarioRevision, topics.SCENARIO, self._on_revision, LOGGED)
+
+    def paired(self, handler: Handler) -> Callable[[Any], None]:
+        """Make a subscription's callback that calls `handler(message, scenario)`, in order.
+
+        The scenario is the same object for as long as the revision is the same.
+        """
+
+        def callback(message: Any) -> None:
+            self._waiting.append((handler, message))
+            self._deliver()
+
+        return callback
+
+    def _on_revision(self, message: ScenarioRevision) -> None:
+        self._revisions[message.revision] = message.json
+        self._revisions.pop(message.revision - 4 * LOGGED.depth, None)
+        self._deliver()
+
+    def _deliver(self) -> None:
+        while self._waiting and self._revisions:
+            handler, message = self._waiting[0]
+            if message.revision not in self._revisions and message.revision > max(self._revisions):
+                return
+            self._waiting.popleft()
+            # Only a node that joins late can meet a message older than all its revisions.
+            if message.revision in self._revisions:
+                handler(message, self._scenario(message.revision))
+
+    def _scenario(self, revision: int) -> Scenario:
+        known = self._revisions[revision]
+        if isinstance(known, str):
+            known = self._revisions[revision] = scenario_from_json(known, plugins=self._plugins)
+        return known

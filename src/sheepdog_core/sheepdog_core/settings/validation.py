@@ -1,0 +1,173 @@
+"""Turn plain data into a section of settings, or say what is wrong with it and where."""
+
+import dataclasses
+import math
+import typing
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from sheepdog_core.errors import InputError, excerpt, suggest
+from sheepdog_core.files.yaml_reader import Document
+from sheepdog_core.settings.declaration import (
+    REQUIRED,
+    Section,
+    Setting,
+    SettingError,
+    choices_of,
+    scaled,
+    settings_of,
+    without_none,
+    without_numpy,
+)
+
+# Far above any real value, and far enough below float64's limit that cubes stay finite.
+MAX_MAGNITUDE = 1e30
+# Kernels and ROS parameters hold a whole number in 64 bits.
+MAX_INTEGER = 2**63 - 1
+
+_TRUTH = {'true': True, 'yes': True, 'on': True, 'false': False, 'no': False, 'off': False}
+
+
+def read_settings(section: type[Section], document: Document, path: Path, version: int) -> Section:
+    """Read a whole file as one section, which declares `format_version` among its keys."""
+    check_format_version(document, str(path), version)
+    try:
+        return Validator(lambda _: path.parent).section(section, document.data)
+    except SettingError as error:
+        raise InputError(
+            f'{place_of(error.key, document, str(path))}: {error.key}: {error.problem}'
+        ) from None
+
+
+def check_format_version(document: Document, name: str, newest: int) -> None:
+    """Refuse a file that is no mapping, or that a later sheepdog wrote."""
+    if not isinstance(document.data, dict):
+        raise InputError(f"{name}: expected 'key: value' lines, found {excerpt(document.data)}")
+    version = document.data.get('format_version', 1)
+    if isinstance(version, (int, float)) and version > newest:
+        raise InputError(
+            f'{name}: has format_version {version}, and this sheepdog reads up to {newest}; '
+            'upgrade sheepdog'
+        )
+
+
+def place_of(key: str, document: Document, name: str) -> str:
+    """Return `name:line` of a key, or of the nearest enclosing key that has a line."""
+    while key and key not in document.lines:
+        key = key.rpartition('.')[0]
+    return f'{name}:{document.lines[key]}' if key else name
+
+
+class Validator:
+    """Checks values against their declarations, raising `SettingError` with the dotted key."""
+
+    def __init__(self, directory_of: Callable[[str], Path], scale: float = 1.0) -> None:
+        """`directory_of` tells what a key's path is relative to; `scale` sizes default lengths."""
+        self._directory_of = directory_of
+        self._scale = scale
+
+    def section(self, section: type[Section], data: Any, prefix: str = '') -> Section:
+        given = _as_mapping(data, prefix.rstrip('.'))
+        declarations = settings_of(section)
+        for name in given:
+            if name not in declarations:
+                raise SettingError(prefix + name, f'unknown key; {suggest(name, declarations)}')
+        result = section(**{
+            name: self._field(declared, given, prefix, name)
+            for name, declared in declarations.items()
+        })  # fmt: skip
+        try:
+            if check := getattr(result, 'check', None):
+                check()
+        except SettingError as error:
+            raise SettingError((prefix + error.key).rstrip('.'), error.problem) from None
+        return result
+
+    def _field(self, declared: Setting, given: dict[str, Any], prefix: str, name: str) -> Any:
+        if name in given or dataclasses.is_dataclass(declared.type):
+            return self._value(declared.type, given.get(name), prefix + name, declared)
+        if declared.default is REQUIRED:
+            raise SettingError(prefix + name, f'is missing; add it ({declared.description})')
+        return scaled(declared.default, self._scale**declared.unit.length)
+
+    def _value(self, annotation: Any, value: Any, key: str, declared: Setting) -> Any:
+        wanted, value = without_none(annotation), without_numpy(value)
+        if value is None and wanted is not annotation:
+            return None
+        if dataclasses.is_dataclass(wanted):
+            return self.section(typing.cast('type', wanted), value, key + '.')
+        if typing.get_origin(wanted) in (tuple, dict):
+            return self._collection(wanted, value, key, declared)
+        if wanted in (int, float):
+            return _number(wanted, value, key, declared)
+        if wanted is Path:
+            return (self._directory_of(key) / Path(_text(value, key)).expanduser()).resolve()
+        return value if wanted is Any else _word(wanted, value, key)
+
+    def _collection(self, wanted: Any, value: Any, key: str, declared: Setting) -> Any:
+        members = typing.get_args(wanted)
+        if typing.get_origin(wanted) is dict:
+            return {
+                name: self._value(members[1], item, f'{key}.{name}', declared)
+                for name, item in _as_mapping(value, key).items()
+            }
+        any_length = members[-1] is Ellipsis
+        if not isinstance(value, (list, tuple)) or not (any_length or len(value) == len(members)):
+            shape = 'a list in [ ]' if any_length else f'a list of {len(members)} values in [ ]'
+            raise SettingError(key, f'expected {shape}, found {excerpt(value)}')
+        return tuple(
+            self._value(members[0 if any_length else index], item, f'{key}.{index}', declared)
+            for index, item in enumerate(value)
+        )
+
+
+def _as_mapping(value: Any, key: str) -> dict[str, Any]:
+    if value is None:
+        return {}
+    if not isinstance(value, dict):
+        raise SettingError(key, f"expected indented 'key: value' lines, found {excerpt(value)}")
+    return value
+
+
+def _text(value: Any, key: str) -> str:
+    if isinstance(value, Path):
+        return str(value)
+    if not isinstance(value, str):
+        mend = '; put it in quotes' if isinstance(value, (int, float)) else ''
+        raise SettingError(key, f'expected text, found {excerpt(value)}{mend}')
+    if '\0' in value:
+        raise SettingError(key, 'holds a NUL character; remove it')
+    return value
+
+
+def _word(wanted: Any, value: Any, key: str) -> Any:
+    word = str(value).strip().lower()
+    if wanted is bool:
+        if word not in _TRUTH:
+            raise SettingError(key, f'expected true or false, found {excerpt(value)}')
+        return _TRUTH[word]
+    if choices := choices_of(wanted):
+        if word not in choices:
+            raise SettingError(key, f'{excerpt(value)} is unknown; {suggest(word, choices)}')
+        return choices[word]
+    return _text(value, key)
+
+
+def _number(wanted: type, value: Any, key: str, declared: Setting) -> Any:
+    if isinstance(value, bool) or not isinstance(value, (int, float)):
+        mend = '; write it without quotes or a unit, like 1500 or 0.5'
+        raise SettingError(key, f'expected a number, found {excerpt(value)}{mend}')
+    if abs(value) > MAX_MAGNITUDE or math.isnan(value):
+        raise SettingError(key, f'expected a finite number below 1e30, found {excerpt(value)}')
+    if wanted is int and value != int(value):
+        raise SettingError(key, f'expected a whole number, found {value}')
+    if declared.minimum is not None and value < declared.minimum:
+        raise SettingError(key, f'must be at least {declared.minimum:,}, found {value}')
+    if declared.above is not None and value <= declared.above:
+        raise SettingError(key, f'must be above {declared.above:,}, found {value}')
+    if declared.maximum is not None and value > declared.maximum:
+        raise SettingError(key, f'must be at most {declared.maximum:,}, found {value}')
+    if wanted is int and abs(value) > max(MAX_INTEGER, declared.maximum or 0):
+        raise SettingError(key, f'expected a whole number within ±{MAX_INTEGER:,}, found {value}')
+    return wanted(value)

@@ -1,0 +1,26 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>sheepdog_emulation</name>
+  <version>0.1.0</version>
+  <description>Emulated robots, radios and motion capture, with their faults.</description>
+  <maintainer email="maintainers@sheepdog.invalid">sheepdog maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>hw_bridge</exec_depend>
+  <exec_depend>occlusion_sim</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-transforms3d</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>sheepdog_core</exec_depend>
+  <exec_depend>sheepdog_msgs</exec_depend>
+  <exec_depend>std_srvs</exec_depend>
+
+  <test_depend>python3-hypothesis</test_depend>
+  <test_depend>python3-pytest</test_depend>
+  <test_depend>python3-pytest-timeout</test_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

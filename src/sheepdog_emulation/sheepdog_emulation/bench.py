@@ -1,0 +1,71 @@
+"""An emulated room on a virtual clock, for `calibrate` and `doctor` to work in."""
+
+import dataclasses
+import math
+
+import numpy as np
+
+from hw_bridge.assignment import check_assignment
+from hw_bridge.drivers.three_pi.coordinator import Port
+from hw_bridge.maintenance.calibration import calibrate
+from hw_bridge.roster import GOAL, Roster
+from sheepdog_core.errors import InputError, RunError
+from sheepdog_core.scenario import Scenario
+from sheepdog_emulation.robots import EmulatedRobots
+
+_SHELF = 100.0  # metres to where the robots wait that are not in the ring
+
+
+class EmulatedBench:
+    """A bare floor, with the scenario's robots on it and none of its walls."""
+
+    def __init__(self, roster: Roster, scenario: Scenario) -> None:
+        parts = 'seed', 'units', 'radius', 'drive', 'sheep', 'dog', 'goal', 'perception', 'wheels'
+        self.robots = EmulatedRobots(
+            roster, Scenario(**{part: getattr(scenario, part) for part in parts})
+        )
+
+    def open_port(self, path: str, baud: int) -> Port:
+        return self.robots.electronics.open_port(path, baud)
+
+    def tick(self) -> float:
+        self.robots.tick()
+        return self.robots.now
+
+    def stand_round_goal(self, names: list[str], distance: float) -> None:
+        herd = self.robots.herd
+        herd.positions[:] = _SHELF + np.arange(len(herd.bodies))[:, None]
+        for place, name in enumerate(names):
+            angle = math.tau * place / len(names)
+            offset = distance * np.array([math.cos(angle), math.sin(angle)])
+            herd.positions[self.robots.names.index(name)] = herd.goal + offset
+
+
+def check_emulable(roster: Roster, scenario: Scenario) -> None:
+    """Refuse a roster that the emulator cannot play."""
+    check_assignment(roster, scenario)
+    if others := sorted(roster.robots.keys() - roster.by_radio.keys()):
+        raise InputError(
+            f'robots: {others[0]} takes cmd_vel, and only 3pis are emulated; use '
+            "backend:=hardware, if need be with that robot's own simulator"
+        )
+
+
+def uncalibrated(roster: Roster) -> list[str]:
+    """Name the 3pis that lack a calibration and could get one, which takes the goal's lamp."""
+    if GOAL not in roster.by_radio:
+        return []
+    return [n for n, entry in roster.by_radio.items() if n != GOAL and entry.calibration is None]
+
+
+def calibrated(roster: Roster, scenario: Scenario) -> Roster:
+    """Run the calibration routine on the emulated robots that lack one."""
+    bench = EmulatedBench(roster, dataclasses.replace(scenario, seed=0))
+    roster, failures = calibrate(roster, scenario, bench, uncalibrated(roster))
+    if failures:
+        name, reason = failures.popitem()
+        raise RunError(
+            f'emulated {name} could not be calibrated: {reason} '
+            "(the roster's emulation.calibrate turns this step off)"
+        )
+    return roster

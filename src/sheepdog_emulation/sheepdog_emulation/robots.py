@@ -1,0 +1,138 @@
+"""A roster's 3pis: real firmware on emulated electronics, rolling about the simulated world."""
+
+import dataclasses
+from typing import NamedTuple
+
+import numpy as np
+
+from hw_bridge.roster import GOAL, Roster
+from occlusion_sim.physics.placement import place_herd
+from occlusion_sim.physics.wheels import roll, wheel_gains
+from occlusion_sim.physics.world import ready_world
+from occlusion_sim.sensing.light import light_record, sensor_gains
+from occlusion_sim.sensing.perception import optics_of
+from occlusion_sim.sensing.surroundings import occluders_of
+from sheepdog_core.agents.behaviour import as_record
+from sheepdog_core.arrays import Floats, Record
+from sheepdog_core.kernels import kernel
+from sheepdog_core.scenario import Scenario
+from sheepdog_emulation.electronics import Electronics
+from sheepdog_emulation.lighting import shine
+
+TICK_MS = 5
+MOTION_MS = 10
+
+
+class Tolerances(NamedTuple):
+    """What sets each unit apart. It stays the same from run to run, as calibration needs."""
+
+    sensor_gains: Floats
+    wheel_gains: Floats
+    clock_rate: Floats
+    heading_drift: Floats
+
+
+def tolerances_of(roster: Roster, scenario: Scenario, names: list[str]) -> Tolerances:
+    faults, rows = roster.emulation, []
+    for name in names:
+        random = np.random.default_rng([faults.batch % 2**63, roster.robots[name].radio_address])
+        unit = int(random.integers(2**53))
+        rows.append((
+            sensor_gains(unit, 1, scenario.perception.light.gain_spread)[0],
+            wheel_gains(unit, 1, scenario.wheels.spread)[0],
+            1 + faults.clock_drift * random.uniform(-1, 1),
+            faults.heading_drift * random.normal(),
+        ))  # fmt: skip
+    return Tolerances(*map(np.array, zip(*rows, strict=True)))
+
+
+class EmulatedRobots:
+    """`herd` holds the truth about `names`: the roster's sheep, then its dogs."""
+
+    def __init__(self, roster: Roster, scenario: Scenario) -> None:
+        self.everybody = scenario.agent_names
+        self.names = [name for name in self.everybody if name in roster.by_radio]
+        lamps = self.names + [GOAL] * (GOAL in roster.by_radio)
+        self.electronics = Electronics(roster, lamps, scenario.seed)
+        self._roster, self._random = roster, np.random.default_rng(scenario.seed)
+        self._lit = b''
+        terminals = self.electronics.terminals
+        terminals['response_ms'] = roster.emulation.response_ms
+        terminals['flicker'] = roster.emulation.flicker
+        terminals['flicker_hz'] = 2 * roster.flash.mains_hz
+        self.set_out(scenario)
+
+    @property
+    def now(self) -> float:
+        return self.electronics.milliseconds / 1000
+
+    def set_out(self, scenario: Scenario) -> None:
+        """Carry the robots to their start and face them along x, as an operator would."""
+        starts = place_herd(scenario).positions[list(map(self.everybody.index, self.names))]
+        self._world = ready_world(self._of_robots(scenario))
+        self.herd = self._world.herd
+        self.configure(scenario)
+        self.herd.positions[:] = starts
+        self.herd.bodies['heading'] = 0.0
+        #: The speed of each robot's left and right wheel, in m/s.
+        self.wheel_speeds = np.zeros((len(self.names), 2))
+        self._motions = np.zeros((len(self.names), 3))
+        self._move()
+
+    def configure(self, scenario: Scenario) -> None:
+        """Take up a changed scenario."""
+        ours, terminals = self._of_robots(scenario), self.electronics.terminals
+        self._world.configure(ours)
+        self._sight = optics_of(ours), *occluders_of(ours)
+        self.tolerances = tolerances_of(self._roster, scenario, self.electronics.names)
+        self._wheels = as_record(scenario.wheels)
+        self._light = light = light_record(scenario.perception.light)
+        self._gyro_bias = self.tolerances.heading_drift[: len(self.names)]
+        terminals['clock_rate'] = self.tolerances.clock_rate
+        terminals['saturation'] = light.ceiling
+        terminals['ambient'] = light.ambient * light.counts_per_lux * self.tolerances.sensor_gains
+
+    def _of_robots(self, scenario: Scenario) -> Scenario:
+        sheep = sum(name.startswith('sheep') for name in self.names)
+        return dataclasses.replace(
+            scenario,
+            sheep=dataclasses.replace(scenario.sheep, count=sheep, positions=None),
+            dog=dataclasses.replace(scenario.dog, count=len(self.names) - sheep),
+        )
+
+    def tick(self) -> None:
+        """Let `TICK_MS` pass."""
+        self.electronics.advance(TICK_MS)
+        terminals, light = self.electronics.terminals, self._light
+        # One draw lasts a whole flash, or the firmware's averaging would shrink the noise.
+        if (lit := terminals['lamp'].tobytes()) != self._lit:
+            self._lit = lit
+            proportional, additive = self._random.standard_normal((2, len(terminals), 4))
+            terminals['noise_factor'] = 1 + light.noise * proportional
+            terminals['noise_offset'] = light.noise_floor * additive
+        if self.electronics.milliseconds % MOTION_MS == 0:
+            self._move()
+
+    def _move(self) -> None:
+        terminals, herd, gains = self.electronics.terminals, self.herd, self.tolerances
+        motors = terminals['motors'].copy()
+        most, speeds = self._roster.emulation.acceleration * MOTION_MS / 1000, self.wheel_speeds
+        _turn_wheels(motors, gains.wheel_gains, self._wheels, most, speeds, self._motions)
+        self._world.move(self._motions, MOTION_MS / 1000)
+        terminals['yaw'][: len(self.names)] = herd.bodies['heading'] + self._gyro_bias * self.now
+        light = self.electronics.boards.light
+        shine(herd.bodies, herd.goal, *self._sight, self._light, gains.sensor_gains, light)
+
+
+@kernel
+def _turn_wheels(
+    motors: Floats, gains: Floats, wheels: Record, most: float, speeds: Floats, motions: Floats
+) -> None:
+    """`most` is how much a wheel's speed can change."""
+    for robot in range(len(speeds)):
+        forward, turn = roll(motors[robot, 0], motors[robot, 1], gains[robot], wheels)
+        for side in range(2):
+            change = forward + (side - 0.5) * turn * wheels.track - speeds[robot, side]
+            speeds[robot, side] += min(max(change, -most), most)
+        left, right = speeds[robot]
+        motions[robot, 0], motions[robot, 2] = (left + right) / 2, (right - left) / wheels.track

@@ -1,1 +1,0 @@
-"""What makes a run other than its scenario says: live changes, faults and interruptions."""

@@ -1,0 +1,1 @@
+"""Environments in which a dog can be trained."""

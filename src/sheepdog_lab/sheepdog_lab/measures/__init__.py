@@ -1,0 +1,1 @@
+"""What is measured of a run, frame by frame and in its summary."""

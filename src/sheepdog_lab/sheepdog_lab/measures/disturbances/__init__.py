@@ -1,0 +1,1 @@
+"""What disturbed a run, from its events and its states."""

@@ -1,0 +1,131 @@
+"""How many groups a herd is in: sheep belong together if a chain of short gaps joins them.
+
+Sheep are hashed into square cells so small that all in a cell belong together. Cells are then
+joined by union-find, so the cost grows with the number of sheep and not with its square.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from sheepdog_core.arrays import Floats, Integers
+from sheepdog_core.kernels import kernel
+
+# Half of the cells that can hold a sheep within the gap; the other half look this way. Those that
+# touch come first, and mostly leave nothing for the rest to do.
+_TOUCHING = ((1, 0), (0, 1), (1, 1), (1, -1))
+_BEYOND = ((2, 0), (0, 2), (2, 1), (2, -1), (1, 2), (1, -2), (2, 2), (2, -2))
+_OFFSETS = np.array(_TOUCHING + _BEYOND)
+_FARTHEST_CELL = 2.0**30
+
+
+class _HashedCells(NamedTuple):
+    table: Integers  # by hash: a cell, or -1
+    places: Integers  # by cell: its column and row
+    boxes: Floats  # by cell: the least x and y of its sheep, then the greatest
+    first: Integers  # by cell: one of its sheep
+    following: Integers  # by sheep: the next in its cell, or -1
+    parents: Integers  # by cell: another of its group, or itself
+
+
+@kernel
+def count_groups(sheep: Floats, gap: float) -> Integers:
+    """Return the number of groups in each frame of (frames, sheep, 2). NaN is left out."""
+    count, slots = sheep.shape[1], 4
+    while slots < 2 * count:
+        slots *= 2
+    grid = _HashedCells(
+        np.empty(slots, np.int64),
+        np.empty((count, 2), np.int64),
+        np.empty((count, 4)),
+        np.empty(count, np.int64),
+        np.empty(count, np.int64),
+        np.empty(count, np.int64),
+    )
+    groups = np.empty(len(sheep), np.int64)
+    for frame in range(len(sheep)):
+        cells = _fill(grid, sheep[frame], gap / math.sqrt(2.0))
+        groups[frame] = _join(grid, cells, sheep[frame], gap)
+    return groups
+
+
+@kernel
+def _slot(table: Integers, places: Integers, column: int, row: int) -> int:
+    """Return where in the table a cell is, or would go."""
+    mask = len(table) - 1
+    slot = ((column * 0x9E3779B1 + row * 0x7FEB352D) >> 11) & mask
+    while table[slot] >= 0 and (places[table[slot], 0] != column or places[table[slot], 1] != row):
+        slot = (slot + 1) & mask
+    return slot
+
+
+@kernel
+def _fill(grid: _HashedCells, positions: Floats, side: float) -> int:
+    """Sort the sheep into cells, and return the number of those."""
+    table, places, boxes, first, following, parents = grid
+    table.fill(-1)
+    cells = 0
+    for sheep in range(len(positions)):
+        x, y = positions[sheep, 0], positions[sheep, 1]
+        if math.isnan(x + y):
+            continue
+        column = math.floor(min(max(x / side, -_FARTHEST_CELL), _FARTHEST_CELL))
+        row = math.floor(min(max(y / side, -_FARTHEST_CELL), _FARTHEST_CELL))
+        slot = _slot(table, places, column, row)
+        if table[slot] < 0:
+            table[slot] = parents[cells] = cells
+            places[cells, 0], places[cells, 1], first[cells] = column, row, -1
+            boxes[cells, 0], boxes[cells, 1], boxes[cells, 2], boxes[cells, 3] = x, y, x, y
+            cells += 1
+        cell = table[slot]
+        following[sheep], first[cell] = first[cell], sheep
+        boxes[cell, 0], boxes[cell, 1] = min(boxes[cell, 0], x), min(boxes[cell, 1], y)
+        boxes[cell, 2], boxes[cell, 3] = max(boxes[cell, 2], x), max(boxes[cell, 3], y)
+    return cells
+
+
+@kernel
+def _join(grid: _HashedCells, cells: int, positions: Floats, gap: float) -> int:
+    """Join the cells that have sheep within the gap, and return the number of groups left."""
+    table, places, parents = grid.table, grid.places, grid.parents
+    groups = cells
+    for offset in range(len(_OFFSETS)):
+        if groups <= 1:
+            break
+        for cell in range(cells):
+            column = places[cell, 0] + _OFFSETS[offset, 0]
+            row = places[cell, 1] + _OFFSETS[offset, 1]
+            other = table[_slot(table, places, column, row)]
+            if other >= 0:
+                root, other_root = _root(parents, cell), _root(parents, other)
+                if root != other_root and _within_gap(grid, cell, other, positions, gap):
+                    parents[root] = other_root
+                    groups -= 1
+    return groups
+
+
+@kernel
+def _root(parents: Integers, cell: int) -> int:
+    while parents[cell] != cell:
+        parents[cell] = parents[parents[cell]]
+        cell = parents[cell]
+    return cell
+
+
+@kernel
+def _within_gap(grid: _HashedCells, cell: int, other: int, positions: Floats, gap: float) -> bool:
+    boxes, following = grid.boxes, grid.following
+    sheep = grid.first[cell]
+    while sheep >= 0:
+        x, y = positions[sheep, 0], positions[sheep, 1]
+        # The box spares two dense clumps, just out of reach, the comparison of every pair.
+        beside = max(boxes[other, 0] - x, x - boxes[other, 2], 0.0)
+        above = max(boxes[other, 1] - y, y - boxes[other, 3], 0.0)
+        mate = grid.first[other] if beside * beside + above * above <= gap * gap else -1
+        while mate >= 0:
+            if (positions[mate, 0] - x) ** 2 + (positions[mate, 1] - y) ** 2 <= gap * gap:
+                return True
+            mate = following[mate]
+        sheep = following[sheep]
+    return False

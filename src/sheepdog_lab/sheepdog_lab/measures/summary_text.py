@@ -1,0 +1,44 @@
+"""Summaries and their values, laid out for people and as JSON."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from sheepdog_lab.measures.disturbances.records import SUMMARY_KEY
+from sheepdog_lab.measures.summary import Summary
+
+
+def as_text(value: object) -> str:
+    """Write a table's cell: a float to four digits, and a dash for what does not apply."""
+    if value is None or value != value:  # noqa: PLR0124
+        return '–'
+    if isinstance(value, float):
+        return f'{value:,.0f}' if 1000 <= abs(value) < 1e12 else f'{value:.4g}'
+    return str(value)
+
+
+def summary_rows(summaries: Sequence[Summary]) -> list[list[Any]]:
+    """Return a row for each key: its name, then its value in each summary."""
+    keys = (key for key in summaries[0] if key not in ('format_version', SUMMARY_KEY))
+    rows = [[key.replace('_', ' '), *(summary[key] for summary in summaries)] for key in keys]
+    if any(SUMMARY_KEY in summary for summary in summaries):
+        rows.append(['disturbed', *('yes' if SUMMARY_KEY in each else 'no' for each in summaries)])
+    return rows
+
+
+def disturbance_lines(summary: Summary, prefix: str = '') -> str:
+    return ''.join(f'  {prefix}{note}\n' for note in summary.get(SUMMARY_KEY, ()))
+
+
+def in_columns(rows: Sequence[Sequence[object]]) -> str:
+    cells = [list(map(as_text, row)) for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return ''.join('  '.join(map(str.ljust, row, widths)).rstrip() + '\n' for row in cells)
+
+
+def summary_as_text(summary: Summary) -> str:
+    return in_columns(summary_rows([summary])) + disturbance_lines(summary)
+
+
+def as_json(data: object) -> str:
+    return json.dumps(data, indent=2) + '\n'

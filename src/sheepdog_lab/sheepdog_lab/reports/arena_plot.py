@@ -1,0 +1,63 @@
+"""The ground, the obstacles and the goal, drawn in the scenario's length unit."""
+
+from typing import Any
+
+import numpy as np
+import shapely
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.patches import Circle, PathPatch
+from matplotlib.path import Path
+from shapely.geometry.polygon import orient
+
+from sheepdog_core import palette
+from sheepdog_core.arena import arena_of
+from sheepdog_core.arena.goal_area import goal_polygon
+from sheepdog_core.arena.height_map import HeightMap
+from sheepdog_core.arrays import Floats
+from sheepdog_core.scenario import Scenario
+
+_HEIGHT_COLOURS = LinearSegmentedColormap.from_list('heights', ['#ffffff', '#dccfb4'])
+_MOST_GROUND_POINTS = 150  # along a side
+
+
+def draw_arena(axes: Axes, scenario: Scenario) -> None:
+    """Draw what stands still. Higher ground is darker."""
+    if scenario.arena.is_open:
+        return
+    arena, unit = arena_of(scenario, need_ground=False), scenario.units.length
+    if arena.ground:
+        _draw_ground(axes, arena.ground, unit)
+    _draw_shape(axes, arena.cliffs, unit, facecolor='#b9a583', linewidth=0.0)
+    _draw_shape(axes, arena.obstacles, unit, facecolor='#808080', edgecolor='#555555')
+    _draw_shape(axes, arena.fences, unit, color='#7a5230')
+    _draw_shape(axes, arena.boundary, unit, fill=False, edgecolor='#7a5230')
+
+
+def draw_goal_area(axes: Axes, scenario: Scenario, goal: Floats) -> None:
+    """Outline the tolerance round a goal, which is in metres, and any area that it stands in."""
+    unit = scenario.units.length
+    _draw_shape(axes, goal_polygon(scenario, goal), unit, color=palette.GOAL, alpha=0.15)
+    if tolerance := scenario.goal.tolerance / unit:
+        centre = goal[0] / unit, goal[1] / unit
+        axes.add_patch(Circle(centre, tolerance, fill=False, linestyle='--', zorder=4))
+
+
+def _draw_ground(axes: Axes, ground: HeightMap, unit: float) -> None:
+    stride = -(-max(ground.heights.shape) // _MOST_GROUND_POINTS)
+    x, y = (axis[::stride] / unit for axis in ground.axes)
+    heights = ground.heights[::stride, ::stride]
+    if min(heights.shape) < 2 or np.ptp(heights) == 0.0:
+        return
+    # A height map may reach far beyond the herd, and must not set the view.
+    limits = axes.dataLim.frozen()
+    axes.contourf(x, y, heights, 10, cmap=_HEIGHT_COLOURS, zorder=0)
+    axes.dataLim.set(limits)
+
+
+def _draw_shape(axes: Axes, shape: shapely.Geometry | None, unit: float, **style: Any) -> None:
+    polygons = [orient(part) for part in shapely.get_parts(shape) if not part.is_empty]
+    if rings := list(shapely.get_rings(polygons) if polygons else ()):
+        paths = (Path(shapely.get_coordinates(ring) / unit, closed=True) for ring in rings)
+        style = {'linewidth': 0.8, 'zorder': 1} | style
+        axes.add_patch(PathPatch(Path.make_compound_path(*paths), **style))

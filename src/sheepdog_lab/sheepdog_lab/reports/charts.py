@@ -1,0 +1,179 @@
+"""The figures of a report that go by time. Draw them inside `figure_style`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from sheepdog_core import palette
+from sheepdog_core.arrays import Floats
+from sheepdog_core.wording import counted
+from sheepdog_lab.measures.disturbances import records
+from sheepdog_lab.reports.track_plot import legend_below
+from sheepdog_lab.runs.run import Run
+
+MOST_DOGS = 4
+
+_WIDTH = 8.0
+_HIDDEN_COLOUR = '#dddddd'
+_STYLES = ('-', '--', ':')
+_MOST_LINES = 30
+# Each kind of disturbance has a colour, a marker, and a height as a share of the panel's.
+_MARKS = {
+    records.CHANGED: (palette.SUBSTITUTE, 'v', 1.0),
+    records.GOAL_MOVED: (palette.GOAL, '*', 1.0),
+    records.EMERGENCY_STOP: ('#c00000', 'X', 1.0),
+    records.ENDED_EARLY: ('black', 's', 1.0),
+    records.INTERRUPTED: ('#555555', 'd', 0.92),
+    records.ROBOT_OUT: ('#cc79a7', '>', 0.84),
+    records.UNKNOWN: ('#e69f00', '|', 0.04),
+}
+# Each measure's name, and what follows its length unit. Polarisation has no unit.
+_MEASURES = {
+    'goal_distance': ('distance to the goal', ''),
+    'cohesion': ('cohesion', ''),
+    'polarisation': ('polarisation', None),
+    'sheep_speed': ('sheep speed', ' per s'),
+    'dog_speed': ('dog speed', ' per s'),
+}
+
+
+def stacked(rows: int, height: float) -> tuple[Figure, list[Axes]]:
+    """Make panels that share their time axis."""
+    figure = Figure(figsize=(_WIDTH, rows * height + 0.9))
+    panels = list(figure.subplots(rows, sharex=True, squeeze=False)[:, 0])
+    panels[-1].set_xlabel('time (s)')
+    for axes in panels:
+        axes.margins(x=0.0)
+    return figure, panels
+
+
+def shade(
+    axes: Axes, time: Floats, where: Floats, label: str, colour: str = _HIDDEN_COLOUR
+) -> None:
+    """Shade the whole height, from each frame at which `where` is 1 to the next frame."""
+    edges = np.flatnonzero(np.diff(np.concatenate([[False], where == 1, [False]])))
+    if spans := [
+        (start, end - start) for start, end in time.take(edges, mode='clip').reshape(-1, 2)
+    ]:
+        limits = axes.dataLim.frozen()
+        place = axes.get_xaxis_transform()
+        bars = axes.broken_barh(spans, (0, 1), transform=place, color=colour, linewidth=0, zorder=0)
+        bars.set_snap(False)  # or a glimpse of one step would vanish
+        axes.dataLim.set(limits)
+        axes.fill([], [], color=colour, label=label)
+
+
+def mark_disturbances(axes: Axes, run: Run, time: Floats, colour: Any = None) -> None:
+    """Draw a line where something happened, and a band along an edge for as long as it lasted.
+
+    Among several runs, the marks take the `colour` of their run's curve.
+    """
+    place, limits = axes.get_xaxis_transform(), axes.dataLim.frozen()
+    for kind, _, steps, spans in run.disturbances:
+        own_colour, marker, level = _MARKS[kind]
+        look: dict[str, Any] = {
+            'color': own_colour if colour is None else colour,
+            'transform': place,
+        }
+        at = time.take(np.array([*steps, *(span.start for span in spans)], int), mode='clip')
+        axes.plot(at, [level] * len(at), marker, markersize=5, clip_on=False, zorder=4, **look)
+        if len(steps) <= _MOST_LINES:
+            axes.vlines(at[: len(steps)], 0.0, 1.0, linewidth=0.7, alpha=0.6, **look)
+        ends = time.take(np.array([span.stop for span in spans], int), mode='clip')
+        axes.hlines([level] * len(ends), at[len(steps) :], ends, linewidth=3, alpha=0.5, **look)
+        axes.plot([], [], marker, color=own_colour if colour is None else 'grey', label=kind)
+    axes.dataLim.set(limits)
+    if run.disturbances:  # the marks may lie where no curve does
+        axes.update_datalim([(time[0], 0.0), (time[-1], 0.0)], updatey=False)
+
+
+def distance_figure(run: Run) -> Figure:
+    figure, (axes,) = stacked(1, 2.8)
+    series, unit = run.series, run.scenario.units.length
+    time, distance = series.time, series.measures['goal_distance'] / unit
+    axes.plot(time, distance, color='black')
+    nearest = np.nanargmin(distance)
+    label = f'guidance distance: {distance[nearest]:.4g}'
+    axes.plot(time[nearest], distance[nearest], 'o', color=palette.DOG, label=label, clip_on=False)
+    if changes := run.changes.get('goal.tolerance'):
+        steps, values = zip(*changes, strict=True)
+        edges = time.take([*steps, -1])
+        axes.stairs(values, edges, baseline=None, color=palette.GOAL, ls='--', label='tolerance')
+    elif tolerance := run.scenario.goal.tolerance / unit:
+        axes.axhline(tolerance, color=palette.GOAL, linestyle='--', label='tolerance')
+    mark_disturbances(axes, run, time)
+    if run.dog_ids:
+        label = 'goal hidden' if len(run.dog_ids) == 1 else 'hidden from all dogs'
+        shade(axes, time, series.goal_hidden.min(axis=1), label)
+    axes.set(ylabel=f'distance to the goal\n({run.unit_name})', ylim=(0.0, None))
+    legend_below(figure, axes)
+    return figure
+
+
+def sight_figure(run: Run) -> Figure:
+    series, dogs = run.series, run.dog_ids[:MOST_DOGS]
+    figure, panels = stacked(len(dogs), 2.4)
+    for dog, (axes, name) in enumerate(zip(panels, dogs, strict=True)):
+        chosen = series.substitute[:, dog] >= 0
+        (marks,) = axes.plot(series.time[chosen], series.substitute[chosen, dog], 's')
+        label = 'sheep that stood in' if chosen.any() else '_none'
+        marks.set(
+            color=palette.SUBSTITUTE, markersize=2, label=label, rasterized=chosen.sum() > 5000
+        )
+        shade(axes, series.time, series.goal_hidden[:, dog], 'goal hidden')
+        axes.set(title=name, ylabel='sheep number', ylim=(-0.8, run.summary['sheep'] - 0.2))
+        axes.yaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.update_datalim([(series.time[0], 0.0), (series.time[-1], 0.0)])
+        mark_disturbances(axes, run, series.time)
+        axes.autoscale(axis='x')
+    legend_below(figure, *panels)
+    return figure
+
+
+def cycle_figure(run: Run) -> Figure:
+    series, dogs = run.series, run.dog_ids[:MOST_DOGS]
+    figure, panels = stacked(len(dogs), 2.6)
+    for dog, (axes, name) in enumerate(zip(panels, dogs, strict=True)):
+        cycle, time = run.cycle(dog), series.time
+        degrees = np.degrees(cycle.angle)
+        drawn = np.where(np.abs(np.diff(degrees, prepend=degrees[0])) > 180.0, np.nan, degrees)
+        label = 'to the goal' if cycle.has_goal else "to the herd's course"
+        axes.plot(time, drawn, color='black', linewidth=0.8, label=label)
+        if not np.isnan(cycle.substitute_angle).all():
+            angles, label = np.degrees(cycle.substitute_angle), 'to the sheep that stood in'
+            axes.plot(time, angles, color=palette.SUBSTITUTE, linewidth=0.6, label=label)
+        at = cycle.switches
+        axes.plot(time[at], degrees[at], 'o', color=palette.DOG, markersize=3, label='switch')
+        shade(axes, time, series.goal_hidden[:, dog], 'goal hidden')
+        mark_disturbances(axes, run, time)
+        axes.set(title=f'{name}: {counted(len(at), "switch", "es")}')
+        axes.set_ylabel("angle from the herd's centre (°)\n← right      left →")
+    legend_below(figure, *panels)
+    return figure
+
+
+def measures_figure(runs: Sequence[Run], labels: Sequence[str], names: Sequence[str]) -> Figure:
+    """Draw a panel for each of the measures that some run has, with a line for each run."""
+    names = [n for n in names if not all(np.isnan(run.series.measures[n]).all() for run in runs)]
+    figure, panels = stacked(max(1, len(names)), 1.5 if len(names) > 1 else 2.8)
+    alike = len({run.unit_name for run in runs}) == 1
+    for axes, name in zip(panels, names, strict=False):
+        title, per = _MEASURES[name]
+        for number, (run, label) in enumerate(zip(runs, labels, strict=True)):
+            unit = run.scenario.units.length if alike and per is not None else 1.0
+            style = _STYLES[number // len(palette.SERIES) % len(_STYLES)]
+            values = run.series.measures[name] / unit
+            # A label that starts with an underscore would be left out.
+            time, shown = run.series.time, f' {label}' if len(runs) > 1 else '_none'
+            (curve,) = axes.plot(time, values, style, linewidth=0.9, label=shown)
+            mark_disturbances(axes, run, time, curve.get_color() if len(runs) > 1 else None)
+        unit_name = runs[0].unit_name if alike else "m, or a file's own unit"
+        axes.set_title(title if per is None else f'{title} ({unit_name}{per})', loc='left')
+        axes.set_ylim(0.0, 1.03 if per is None else None)
+    if len(runs) > 1 or runs[0].disturbances:
+        legend_below(figure, *panels)
+    return figure

@@ -1,0 +1,124 @@
+"""The figures of a report that show the field. Draw them inside `figure_style`."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from sheepdog_lab.measures.cycle import LEFT, RIGHT
+from sheepdog_lab.reports.scene import Scene, view_of
+from sheepdog_lab.reports.track_plot import draw_tracks, legend_below
+from sheepdog_lab.runs.run import Run
+from sheepdog_lab.tracks.frames import ThinnedTracks, Tracks
+
+_SNAPSHOTS = 6
+# The side on which the dog last saw the goal, and whether it is hidden now.
+_PHASES = {
+    (LEFT, 0): '1. goal seen on the left',
+    (LEFT, 1): '2. goal hidden',
+    (RIGHT, 0): '3. goal seen on the right',
+    (RIGHT, 1): '4. goal hidden',
+}
+
+
+class Pictures(NamedTuple):
+    """The frames of a run that get drawn."""
+
+    tracks: Tracks  # thinned to what a figure can show
+    snapshots: dict[str, Tracks]  # by title
+    outcome: Tracks  # at the herd's nearest to the goal, or without a goal, at the end
+    phases: dict[str, Tracks]  # of one turn of the first dog's cycle, if it made one
+
+
+def pictures_of(run: Run) -> Pictures:
+    """Choose the frames, and read them in one pass."""
+    series = run.series
+    known = np.flatnonzero(~np.isnan(series.measures['centre_x']))
+    known = known if len(known) else np.zeros(1, np.int64)
+    snapshots = known[np.unique(np.linspace(0, len(known) - 1, _SNAPSHOTS).round().astype(int))]
+    distances = series.measures['goal_distance']
+    outcome = int(known[-1] if np.isnan(distances).all() else np.nanargmin(distances))
+    phases = _one_turn(run)
+    wanted, frames = {*snapshots.tolist(), outcome, *phases.values()}, {}
+    thinned, seen = ThinnedTracks(), 0
+
+    def watch(chunk: Tracks) -> None:
+        nonlocal seen
+        thinned.add(chunk)
+        for step in wanted.intersection(range(seen, seen + len(chunk))):
+            frames[step] = Tracks.joined([chunk[step - seen : step - seen + 1]])
+        seen += len(chunk)
+
+    run.stream(watch)
+    return Pictures(
+        thinned.tracks(),
+        {f'step {step}, {series.time[step]:.4g} s': frames[step] for step in snapshots.tolist()},
+        frames[outcome],
+        {f'{title} (step {step})': frames[step] for title, step in phases.items()},
+    )
+
+
+def _one_turn(run: Run) -> dict[str, int]:
+    """Return a step from each phase, of the middle one of the turns that have all four in order."""
+    if not run.dog_ids:
+        return {}
+    states = np.column_stack([run.cycle().side, run.series.goal_hidden[:, 0] == 1.0])
+    starts = np.flatnonzero(np.append(True, np.diff(states, axis=0).any(axis=1)))
+    middles = (starts + np.append(starts[1:], len(states)) - 1) // 2
+    order = [tuple(state) for state in states[starts].tolist()]
+    turns = [at for at in range(len(order)) if order[at : at + 4] == list(_PHASES)]
+    if not turns:
+        return {}
+    first = turns[len(turns) // 2]
+    return dict(zip(_PHASES.values(), middles[first : first + 4].tolist(), strict=True))
+
+
+def tracks_figure(
+    runs: Sequence[Run], pictures: Sequence[Pictures], titles: Sequence[str]
+) -> Figure:
+    figure, panels = _grid(len(runs), 6.4 if len(runs) == 1 else 4.0)
+    for axes, run, drawn, title in zip(panels, runs, pictures, titles, strict=True):
+        draw_tracks(axes, drawn.tracks, run.scenario, run.unit_name)
+        axes.set_title(title)
+    legend_below(figure, *panels)
+    return figure
+
+
+def snapshots_figure(run: Run, frames: dict[str, Tracks]) -> Figure:
+    """Draw frames of one run, all with the same view."""
+    view = view_of(Tracks.joined(list(frames.values())), run.scenario.units.length)
+    figure, panels = _grid(len(frames), 3.2)
+    for axes, (title, frame) in zip(panels, frames.items(), strict=True):
+        Scene(axes, run, view).show(frame)
+        axes.set_title(title)
+    legend_below(figure, *panels)
+    return figure
+
+
+def outcomes_figure(
+    runs: Sequence[Run], pictures: Sequence[Pictures], titles: Sequence[str]
+) -> Figure:
+    figure, panels = _grid(len(runs), 3.6)
+    # Runs in one unit share a view, so that the eye can compare their distances.
+    alike = len({run.unit_name for run in runs}) == 1
+    views = np.array(
+        [view_of(p.outcome, r.scenario.units.length) for r, p in zip(runs, pictures, strict=True)]
+    )
+    if alike:
+        views[:] = views[:, 0].min(axis=0), views[:, 1].max(axis=0)
+    for axes, run, drawn, title, view in zip(panels, runs, pictures, titles, views, strict=True):
+        Scene(axes, run, view).show(drawn.outcome)
+        distance = run.summary['guidance_distance']
+        outcome = 'at the end' if distance is None else f'guidance distance {distance:.4g}'
+        axes.set_title(f'{title}\n{outcome}'.strip())
+    legend_below(figure, *panels)
+    return figure
+
+
+def _grid(count: int, size: float) -> tuple[Figure, list[Axes]]:
+    columns = 2 if count == 4 else min(count, 3)
+    rows = -(-count // columns)
+    figure = Figure(figsize=(max(size * columns, 6.4), size * rows + 0.6))
+    return figure, [figure.add_subplot(rows, columns, number + 1) for number in range(count)]

@@ -1,0 +1,114 @@
+"""A report as one self-contained page, and the style of the figures on it."""
+
+import base64
+import io
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import matplotlib.style
+from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
+
+from sheepdog_core import __version__, palette
+from sheepdog_lab.measures.summary_text import as_text
+from sheepdog_lab.reports.folder import ANIMATION_NAME, FIGURES_NAME, PAGE_NAME, write_files
+
+_STYLE = {
+    # A label may be a user's text, in which a dollar is only a dollar.
+    'text.parse_math': False,
+    'font.size': 9.0,
+    'figure.figsize': (6.4, 3.8),
+    'figure.constrained_layout.use': True,
+    'savefig.dpi': 200,
+    'axes.prop_cycle': cycler(color=palette.SERIES),
+    'axes.spines.top': False,
+    'axes.spines.right': False,
+    'axes.titlesize': 'medium',
+    'axes.axisbelow': True,
+    'axes.grid': True,
+    'grid.alpha': 0.25,
+    'lines.linewidth': 1.5,
+    'lines.markersize': 4.0,
+    'legend.frameon': False,
+    'svg.hashsalt': 'sheepdog',  # the same figure gives the same file
+}
+
+
+@contextmanager
+def figure_style() -> Iterator[None]:
+    """Draw in the style of all reports, whatever the user's matplotlibrc. Also a decorator."""
+    with matplotlib.style.context(['default', _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings('ignore', 'Glyph .* missing from')
+        yield
+
+
+class Report:
+    """Collects a page from top to bottom. All text is escaped."""
+
+    def __init__(self, title: str, subtitle: str = '') -> None:
+        self._title, self._subtitle = title, subtitle
+        self._blocks: list[dict[str, Any]] = []
+        self.files: dict[str, bytes] = {}  # for the folder of figures
+
+    def section(self, title: str) -> None:
+        self._add('section', text=title)
+
+    def paragraph(self, text: str) -> None:
+        self._add('paragraph', text=text)
+
+    def warning(self, text: str) -> None:
+        self._add('warning', text=text)
+
+    def code(self, text: str, folded_as: str = '') -> None:
+        """Show text as it is. With `folded_as`, only that line shows until it is clicked."""
+        self._add('code', text=text, folded_as=folded_as)
+
+    def table(
+        self,
+        header: Sequence[str],
+        rows: Iterable[Sequence[object]],
+        caption: str = '',
+        folded_as: str = '',
+    ) -> None:
+        """Show a table, whose header may be empty."""
+        cells = [[as_text(value) for value in row] for row in rows]
+        self._add('table', header=header, rows=cells, caption=caption, folded_as=folded_as)
+
+    def figure(self, name: str, figure: Figure, caption: str = '') -> None:
+        """Show a figure, which is also saved as figures/NAME.png and figures/NAME.svg."""
+        for suffix, metadata in (('png', {}), ('svg', {'Date': None})):
+            with figure_style(), io.BytesIO() as buffer:
+                figure.savefig(buffer, format=suffix, metadata=metadata)
+                self.files[f'{name}.{suffix}'] = buffer.getvalue()
+        self._add_media(self.files[f'{name}.png'], 'image/png', caption, name)
+
+    def animation(self, data: bytes, media_type: str, caption: str = '') -> None:
+        """Show an encoded animation, such as an 'image/webp', 'image/gif' or 'video/mp4'."""
+        if media_type == 'image/webp':
+            self.files[ANIMATION_NAME] = data
+        self._add_media(data, media_type, caption, '')
+
+    def write(self, folder: Path) -> Path:
+        """Write the page and its figures, and return the page's path."""
+        environment = jinja2.Environment(
+            loader=jinja2.FileSystemLoader(Path(__file__).with_name('templates')),
+            autoescape=True,
+            trim_blocks=True,
+            undefined=jinja2.StrictUndefined,
+        )
+        page = environment.get_template(PAGE_NAME).render(
+            title=self._title, subtitle=self._subtitle, blocks=self._blocks, version=__version__
+        )
+        return write_files(folder, page.encode(errors='replace'), self.files)
+
+    def _add(self, kind: str, **fields: Any) -> None:
+        self._blocks.append({'kind': kind, **fields})
+
+    def _add_media(self, data: bytes, media_type: str, caption: str, name: str) -> None:
+        source = f'data:{media_type};base64,{base64.b64encode(data).decode()}'
+        saved_as = f'{FIGURES_NAME}/{name}' if name else ''
+        self._add(media_type.partition('/')[0], source=source, caption=caption, saved_as=saved_as)

@@ -1,0 +1,203 @@
+"""The HTML report of one run, or of several side by side."""
+
+import json
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sheepdog_core.errors import InputError
+from sheepdog_core.loading.layers import flatten
+from sheepdog_core.scenario.schema import STRATEGY_KEY
+from sheepdog_core.wording import counted
+from sheepdog_lab.measures.cycle import DEAD_BAND
+from sheepdog_lab.measures.summary_text import summary_rows
+from sheepdog_lab.reports import animation, charts, maps
+from sheepdog_lab.reports.folder import check_free
+from sheepdog_lab.reports.page import Report, figure_style
+from sheepdog_lab.runs.comparison import differences, labels_of, unit_row
+from sheepdog_lab.runs.run import Run
+
+_MOST_MAPS = 12
+_MOST_CHARACTERS = 200
+_HERD_MEASURES = ('cohesion', 'polarisation', 'sheep_speed', 'dog_speed')
+_HERD_CAPTION = (
+    "Cohesion is a sheep's mean distance from the herd's centre. Polarisation is the length of "
+    'the mean unit velocity: 1 when all go the same way. Velocities are forward differences.'
+)
+_TRACKS_CAPTION = "Tracks, as in the paper's Figure 7. Hollow marks are starts; filled ones, ends."
+_BACKENDS = {'sim': 'simulated', 'emulated': 'on emulated robots', 'hardware': 'on robots'}
+
+
+@figure_style()
+def write_report(runs: Run | Sequence[Run], folder: str | Path) -> Path:
+    """Write report.html, and its figures as PNG and SVG, into a folder. Return the page's path."""
+    runs, folder = [runs] if isinstance(runs, Run) else runs, Path(folder)
+    if not runs:
+        raise InputError('a report needs at least one run')
+    check_free(folder)
+    report = _single(runs[0]) if len(runs) == 1 else _comparison(runs)
+    check_free(folder, report.files)
+    return report.write(folder)
+
+
+def _single(run: Run) -> Report:
+    report = Report(labels_of([run])[0], _headline(run))
+    for note in run.notes:
+        report.warning(_sentence(note))
+    pictures, series = maps.pictures_of(run), run.series
+    report.section('Summary')
+    report.table(
+        [], _summary_rows([run]), f'Lengths are in {run.unit_name}, and speeds per second.'
+    )
+
+    report.section('Tracks')
+    report.figure('tracks', maps.tracks_figure([run], [pictures], ['']), _TRACKS_CAPTION)
+    film = animation.animate(run, pictures.tracks)
+    report.animation(
+        film, animation.MEDIA_TYPE, f'The whole run, which took {series.time[-1]:.4g} s.'
+    )
+    caption = "Snapshots, as in the paper's Figures 9 and 11."
+    report.figure('snapshots', maps.snapshots_figure(run, pictures.snapshots), caption)
+
+    if run.summary['guidance_distance'] is not None:
+        report.section('Distance to the goal')
+        caption = "From the herd's centre. Its least value is the guidance distance (equation 25)."
+        report.figure('distance', charts.distance_figure(run), caption)
+        caption = "The herd at its nearest to the goal, as in the paper's Figure 14."
+        report.figure('nearest', maps.outcomes_figure([run], [pictures], ['']), caption)
+    if run.summary['goal_lost_fraction'] is not None:
+        _add_sight(report, run)
+    if run.dog_ids:
+        _add_cycle(report, run, pictures)
+    report.section('The herd')
+    report.figure('herd', charts.measures_figure([run], [''], _HERD_MEASURES), _HERD_CAPTION)
+    if run.has_scenario:
+        _add_record(report, run)
+    return report
+
+
+def _add_sight(report: Report, run: Run) -> None:
+    report.section('The hidden goal')
+    rows = []
+    for dog, name in enumerate(run.dog_ids):
+        hidden, substitutes = run.series.goal_hidden[:, dog], run.series.substitute[:, dog]
+        edges = np.flatnonzero(np.diff(np.concatenate([[False], hidden == 1.0, [False]])))
+        known, spells = hidden[~np.isnan(hidden)], np.diff(edges)[::2]
+        sheep, counts = np.unique(substitutes[substitutes >= 0], return_counts=True)
+        commonest = [f'sheep_{sheep[at]} ({counts[at]})' for at in np.argsort(-counts)[:3]]
+        share = float(known.mean()) if len(known) else None
+        rows.append([name, share, len(spells), spells.max(initial=0), ', '.join(commonest) or None])
+    header = [
+        'dog',
+        'share of steps hidden',
+        'times lost',
+        'longest (steps)',
+        'stood in most (steps)',
+    ]
+    report.table(header, rows)
+    caption = 'When the goal was hidden, and which sheep stood in for it.'
+    report.figure('sight', charts.sight_figure(run), caption + _dogs_left_out(run))
+
+
+def _add_cycle(report: Report, run: Run, pictures: maps.Pictures) -> None:
+    report.section('The left-right cycle')
+    if run.cycle().has_goal:
+        what = "the dog sees the goal on the other side of the herd's centre than it last did"
+    else:
+        what = "the dog crosses the line of the herd's course, which takes the place of a goal here"
+    report.paragraph(f'A switch is counted when {what}, by over {math.degrees(DEAD_BAND):.0f}°.')
+    caption = 'Angles as the dog sees them (equations 17 and 18), from the true centre.'
+    report.figure('cycle', charts.cycle_figure(run), caption + _dogs_left_out(run))
+    if pictures.phases:
+        caption = "One turn of the cycle, as in the paper's Figure 12."
+        report.figure('cycle_phases', maps.snapshots_figure(run, pictures.phases), caption)
+
+
+def _add_record(report: Report, run: Run) -> None:
+    report.section('How it was made')
+    if run.tags:
+        report.table(['tag', 'value'], run.tags.items())
+    if run.events:
+        folded = f'{len(run.events)} events' if len(run.events) > 10 else ''
+        report.table(['step', 'event', 'detail'], run.events, folded_as=folded)
+    if run.provenance:
+        rows = [
+            (key, value) for key, value in flatten(run.provenance) if value not in (None, '', {})
+        ]
+        report.table([], rows, folded_as='Software, launch arguments and robots')
+    text = json.dumps(run.scenario.document, indent=2, ensure_ascii=False)
+    report.code(text, "The scenario at step 0, which 'sheepdog trial' and 'launch' take as a file")
+
+
+def _comparison(runs: Sequence[Run]) -> Report:
+    labels = labels_of(runs)
+    titles = [
+        label + ' (disturbed)' * bool(run.disturbances)
+        for run, label in zip(runs, labels, strict=True)
+    ]
+    report = Report(f'{len(runs)} runs compared', ', '.join(titles))
+    for run, label in zip(runs, labels, strict=True):
+        for note in run.notes:
+            report.warning(f'{label}: {note}.')
+    report.section('Summaries')
+    rows = [*_summary_rows(runs), unit_row(runs)]
+    report.table(['', *labels], rows)
+    if differing := differences(runs):
+        rows = [[_shortened(cell) for cell in row] for row in differing]
+        report.table(['', *labels], rows, 'Where the scenarios differ.')
+
+    report.section('Tracks')
+    shown, titles = runs[:_MOST_MAPS], titles[:_MOST_MAPS]
+    pictures = [maps.pictures_of(run) for run in shown]
+    rest = f' Only the first {_MOST_MAPS} runs are drawn.' if len(runs) > _MOST_MAPS else ''
+    report.figure('tracks', maps.tracks_figure(shown, pictures, titles), _TRACKS_CAPTION + rest)
+    caption = "Each herd at its nearest to the goal, as in the paper's Figure 14."
+    report.figure('nearest', maps.outcomes_figure(shown, pictures, titles), caption + rest)
+    if any(run.summary['guidance_distance'] is not None for run in runs):
+        report.section('Distance to the goal')
+        figure = charts.measures_figure(runs, labels, ['goal_distance'])
+        report.figure('distance', figure, "From the herd's centre.")
+    report.section('The herd')
+    report.figure('herd', charts.measures_figure(runs, labels, _HERD_MEASURES), _HERD_CAPTION)
+    return report
+
+
+def _summary_rows(runs: Sequence[Run]) -> list[list[Any]]:
+    rows = summary_rows([run.summary for run in runs])
+    switches = (
+        sum(len(run.cycle(dog).switches) for dog in range(len(run.dog_ids)))
+        if run.dog_ids
+        else None
+        for run in runs
+    )
+    rows.append(['left-right switches', *switches])
+    return [row for row in rows if any(value is not None for value in row[1:])]
+
+
+def _headline(run: Run) -> str:
+    sheep, dogs = run.summary['sheep'], run.summary['dogs']
+    parts = [f'{sheep:,} sheep and {counted(dogs, "dog")}']
+    if run.backend:
+        parts += [run.settings()[STRATEGY_KEY], f'seed {run.summary["seed"]}']
+        parts.append(_BACKENDS.get(run.backend, run.backend))
+    headline = ', '.join(parts + ['estimated positions'] * run.estimated)
+    kinds = dict.fromkeys(each.kind for each in run.disturbances)
+    return f'{headline}; disturbed: {", ".join(kinds)}' if kinds else headline
+
+
+def _dogs_left_out(run: Run) -> str:
+    most = charts.MOST_DOGS
+    return f' Only the first {most} dogs are drawn.' if len(run.dog_ids) > most else ''
+
+
+def _sentence(note: str) -> str:
+    """Start with a capital, unless the first word is the name of a file, a key or a robot."""
+    plain = note.partition(' ')[0].rstrip(':').isalpha() and ' changed during ' not in note
+    return f'{note[0].upper() if plain else note[0]}{note[1:]}.'
+
+
+def _shortened(value: Any) -> Any:
+    return value if len(str(value)) <= _MOST_CHARACTERS else f'{str(value)[:_MOST_CHARACTERS]}…'

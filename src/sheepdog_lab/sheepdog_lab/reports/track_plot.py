@@ -1,0 +1,103 @@
+"""The tracks of a run, drawn like the paper's Figure 7."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PathCollection
+from matplotlib.figure import Figure
+
+from sheepdog_core import palette
+from sheepdog_core.arrays import Floats, Integers
+from sheepdog_core.scenario import Scenario
+from sheepdog_lab.measures.per_frame import measure
+from sheepdog_lab.reports.arena_plot import draw_arena, draw_goal_area
+from sheepdog_lab.tracks.frames import Tracks, length_unit_name
+
+GOAL_MARK = {'color': palette.GOAL, 'marker': '*', 'edgecolors': 'k', 'zorder': 5, 'label': 'goal'}
+
+_MOST_SHEEP_TRACKS = 200
+
+
+def track_figure(tracks: Tracks, scenario: Scenario) -> Figure:
+    """Draw a whole figure. It belongs to no window, so it needs no display."""
+    figure = Figure(figsize=(7.0, 7.0), dpi=150, layout='constrained')
+    axes = figure.subplots()
+    draw_tracks(axes, tracks, scenario, length_unit_name(scenario))
+    title = f'{scenario.sheep.count:,} sheep, {scenario.dog.strategy}, seed {scenario.seed}'
+    axes.set_title(title, parse_math=False)
+    legend_below(figure, axes)
+    return figure
+
+
+def legend_below(figure: Figure, *axes: Axes) -> None:
+    """Put one legend under a figure, with each label of its axes once."""
+    entries: dict[str, Any] = {}
+    for each in axes:
+        handles, labels = each.get_legend_handles_labels()
+        entries |= zip(labels, handles, strict=True)
+    legend = figure.legend(
+        entries.values(), entries, loc='lower center', ncols=5, frameon=False, columnspacing=1.2
+    )
+    for mark in legend.findobj(PathCollection):
+        mark.set_sizes([45.0])
+    # Matplotlib 3.6 leaves no room for it.
+    room = (0.12 + 0.2 * -(-len(entries) // 5)) / figure.get_figheight()
+    figure.get_layout_engine().set(rect=(0.0, room, 1.0, 1.0 - room))  # type: ignore[union-attr, call-arg]
+
+
+def draw_tracks(axes: Axes, tracks: Tracks, scenario: Scenario, unit_name: str) -> None:
+    """Draw in the scenario's length unit. Hollow marks are starts, and filled ones are ends."""
+    unit = scenario.units.length
+    draw_arena(axes, scenario)
+
+    def line(values: Floats) -> Floats:
+        return broken_at(tracks.resumptions, values / unit)
+
+    _draw_bodies(axes, line(tracks.sheep), 'sheep', palette.SHEEP, '^')
+    _draw_bodies(axes, line(tracks.dogs), 'dog', palette.DOG, 'o')
+    measures = measure(tracks)
+    centre = line(measures['centre_x']), line(measures['centre_y'])
+    axes.plot(*centre, color='black', linewidth=1.2, label="herd's centre")
+    goal = tracks.goal[~np.isnan(tracks.goal[:, 0])]
+    if len(goal):
+        axes.plot(*goal.T / unit, color=palette.GOAL, linestyle=':')
+        scatter(axes, goal[-1:] / unit, s=260, **GOAL_MARK)
+        draw_goal_area(axes, scenario, goal[-1])
+    axes.scatter([], [], 30, facecolors='none', edgecolors='grey', label='hollow: start')
+    axes.set(xlabel=f'x ({unit_name})', ylabel=f'y ({unit_name})')
+    axes.set_aspect('equal', adjustable='datalim')
+    axes.grid(alpha=0.2)
+
+
+def broken_at(frames: Integers, values: Floats) -> Floats:
+    """Put a gap before some frames, so that no line joins them to the frame before."""
+    return np.insert(values, frames, np.nan, axis=0)
+
+
+def scatter(axes: Axes, points: Floats, **style: Any) -> PathCollection:
+    return axes.scatter(points[:, 0], points[:, 1], **style)
+
+
+def mark_size(count: int) -> float:
+    """Return the area in square points that leaves so many bodies apart."""
+    return min(45.0, 4000.0 / max(count, 1) + 1.0)
+
+
+def _draw_bodies(axes: Axes, positions: Floats, label: str, colour: str, marker: str) -> None:
+    count = positions.shape[1]
+    if count == 0:
+        return
+    drawn = positions[:, :: -(-count // _MOST_SHEEP_TRACKS)].swapaxes(0, 1)
+    alpha = max(0.12, 0.6 / count**0.5)
+    lines = LineCollection(list(drawn), colors=colour, linewidths=0.6, alpha=alpha)
+    # As vectors, many long tracks make an SVG that nothing opens.
+    lines.set_rasterized(drawn.size > 400_000)
+    axes.add_collection(lines)
+    # A body may be unknown at either end of the run.
+    known, bodies = ~np.isnan(positions[:, :, 0]), np.arange(count)
+    starts = positions[known.argmax(axis=0), bodies]
+    ends = positions[-1 - known[::-1].argmax(axis=0), bodies]
+    style = {'s': mark_size(count), 'marker': marker}
+    scatter(axes, starts, facecolors='none', edgecolors=colour, **style)
+    scatter(axes, ends, color=colour, zorder=3, label=label, **style)

@@ -1,0 +1,89 @@
+"""Subscribe to every topic that somebody publishes, and take its messages undecoded."""
+
+from typing import Any
+
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+
+from sheepdog_core.graph import topics
+from sheepdog_core.wording import say
+from sheepdog_lab.bags.records import Topic
+from sheepdog_lab.bags.writer import Entry
+from sheepdog_lab.ros.message_types import installed_definition, message_class
+
+# Messages that may wait on one topic between two visits.
+_DEPTH = 1000
+
+
+class RawSubscription:
+    """One topic. Nothing wakes the process for a message: they wait until `drain` takes them."""
+
+    def __init__(self, node: Node, name: str, publishers: list[Any]) -> None:
+        first, offers = publishers[0], [publisher.qos_profile for publisher in publishers]
+        self.type = message_class(first.topic_type)
+        type_hash = str(first.topic_type_hash)
+        self.topic = Topic(
+            name,
+            first.topic_type,
+            installed_definition(first.topic_type),
+            type_hash if type_hash.startswith('RIHS') else '',
+            [_described(offer) for offer in offers],
+        )
+        # Asking for more than a publisher offers would get nothing from it.
+        qos = QoSProfile(depth=_DEPTH)
+        if any(offer.reliability != ReliabilityPolicy.RELIABLE for offer in offers):
+            qos.reliability = ReliabilityPolicy.BEST_EFFORT
+        if all(offer.durability == DurabilityPolicy.TRANSIENT_LOCAL for offer in offers):
+            qos.durability = DurabilityPolicy.TRANSIENT_LOCAL
+        self._subscription = node.create_subscription(self.type, name, id, qos, raw=True)
+        self._take = self._subscription.handle.take_message
+        self.latest: Entry | None = None
+
+    def drain(self, entries: list[Entry]) -> None:
+        """Append the messages that have come."""
+        while taken := self._take(self.type, True):
+            data, times = taken
+            self.latest = (times['received_timestamp'], times['source_timestamp'], self.topic, data)
+            entries.append(self.latest)
+
+
+class RawSubscriptions(dict[str, RawSubscription]):
+    """The taps by topic name."""
+
+    def __init__(self, node: Node) -> None:
+        super().__init__()
+        self._node = node
+        self._refused: set[str] = set()
+
+    def discover(self) -> None:
+        for name, _ in self._node.get_topic_names_and_types():
+            # A flock's percepts follow from the state, and would be nearly all of the bag.
+            hidden = '/_' in name or name == topics.FLOCK_PERCEPTS
+            if hidden or name in self or name in self._refused:
+                continue
+            if publishers := self._node.get_publishers_info_by_topic(name):
+                try:
+                    self[name] = RawSubscription(self._node, name, publishers)
+                except LookupError:
+                    self._refused.add(name)
+                    missing = publishers[0].topic_type
+                    say(f'not recording {name}: {missing} is not installed')
+
+
+def _described(qos: QoSProfile) -> dict[str, Any]:
+    """Write a profile as rosbag2's metadata does from version 9 on."""
+
+    def time(duration: Any) -> dict[str, int]:
+        return dict(zip(('sec', 'nsec'), divmod(duration.nanoseconds, 10**9), strict=True))
+
+    return {
+        'history': qos.history.name.lower(),
+        'depth': qos.depth,
+        'reliability': qos.reliability.name.lower(),
+        'durability': qos.durability.name.lower(),
+        'deadline': time(qos.deadline),
+        'lifespan': time(qos.lifespan),
+        'liveliness': qos.liveliness.name.lower(),
+        'liveliness_lease_duration': time(qos.liveliness_lease_duration),
+        'avoid_ros_namespace_conventions': qos.avoid_ros_namespace_conventions,
+    }

@@ -1,0 +1,130 @@
+"""What another strategy would have done with the percepts that a recorded dog had.
+
+The loop is open: at each step the strategy stands where the recorded dog stood.
+"""
+
+import copy
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sheepdog_core.agents.batch import Agents
+from sheepdog_core.agents.percepts import sees_goal
+from sheepdog_core.agents.plugins import anchored, installed, load_plugin
+from sheepdog_core.arrays import Records, record_type
+from sheepdog_core.errors import InputError, excerpt
+from sheepdog_core.graph import topics
+from sheepdog_core.graph.messages import nanoseconds, percepts_from_message
+from sheepdog_core.herd import DOG, SHEEP
+from sheepdog_core.loading import scenario_from_document, scenario_from_json
+from sheepdog_core.loading.resolve import installed_keys
+from sheepdog_core.scenario import Scenario
+from sheepdog_core.scenario.schema import STRATEGY_KEY, Sheep
+from sheepdog_lab.bags.decoding import decode
+from sheepdog_lab.bags.reader import Bag
+from sheepdog_lab.runs.run import Run
+
+# Two commands differ when the gap between them is over this share of the larger.
+THRESHOLD = 0.05
+
+# The pose is by odometry. A command is (forward, leftward, turn rate), in SI units.
+DECISION = record_type(
+    step=np.int64,
+    x=float,
+    y=float,
+    heading=float,
+    goal_hidden=bool,
+    recorded=(float, 3),
+    proposed=(float, 3),
+)
+
+
+class Counterfactual(NamedTuple):
+    dog: str
+    strategy: str
+    decisions: Records  # DECISION, for each step whose percept and command the bag holds
+
+    @property
+    def differs(self) -> NDArray[np.bool_]:
+        recorded, proposed = self.decisions['recorded'], self.decisions['proposed']
+        differs = np.zeros(len(recorded), bool)
+        for part in (slice(2), slice(2, 3)):
+            one, other = recorded[:, part], proposed[:, part]
+            gap, *sizes = (np.linalg.norm(each, axis=1) for each in (other - one, one, other))
+            differs |= gap > THRESHOLD * np.maximum(*sizes)
+        return differs
+
+    def stretches(self) -> list[Records]:
+        """Return the decisions that differ, split where a step agrees or is missing."""
+        differing = self.decisions[self.differs]
+        breaks = np.flatnonzero(np.diff(differing['step']) > 1) + 1
+        return [part for part in np.split(differing, breaks) if len(part)]
+
+
+def counterfactuals(run: Run, overrides: Mapping[str, Any]) -> list[Counterfactual]:
+    """Ask for each dog of a bag's run, with scenario keys such as dog.strategy changed."""
+    if not run.dog_ids:
+        raise InputError(f'{run.name}: has no dog')
+    first = _runnable(run.scenario, overrides)
+    with Bag(Path(run.name)) as bag:
+        revisions = {}
+        commands: dict[tuple[str, int], tuple[float, ...]] = {}
+        for dog, message in _messages(bag, run, topics.COMMAND, topics.SCENARIO):
+            if not dog:
+                revisions[message.revision] = message.json
+            else:
+                command = message.twist.linear.x, message.twist.linear.y, message.twist.angular.z
+                commands.setdefault((dog, nanoseconds(message.header.stamp)), command)
+        scenarios: dict[int, Scenario] = {}
+        agents = {dog: Agents(first, DOG, 1) for dog in run.dog_ids}
+        latest = dict.fromkeys(agents, (-1, first))
+        rows: dict[str, list[tuple[Any, ...]]] = {dog: [] for dog in agents}
+        for dog, percept in _messages(bag, run, topics.PERCEPT):
+            step, scenario = latest[dog]
+            if percept.run != run.number or percept.step <= step:
+                continue
+            if percept.revision not in scenarios and percept.revision in revisions:
+                recorded = scenario_from_json(revisions[percept.revision], plugins=False)
+                scenarios[percept.revision] = _runnable(recorded, overrides)
+            if scenario is not (scenario := scenarios.get(percept.revision, scenario)):
+                agents[dog].configure(scenario)
+            latest[dog] = percept.step, scenario
+            percepts = percepts_from_message(percept, run.dog_ids.index(dog), scenario.seed)
+            proposed = tuple(agents[dog].act(percepts)[0])
+            if given := commands.get((dog, nanoseconds(percept.header.stamp))):
+                pose, hidden = (
+                    (percept.x, percept.y, percept.heading),
+                    not sees_goal(percepts.neighbours),
+                )
+                rows[dog].append((percept.step, *pose, hidden, given, proposed))
+    if silent := [dog for dog in rows if not rows[dog]]:
+        wanted = ' and '.join(f'/{silent[0]}/{name}' for name in (topics.PERCEPT, topics.COMMAND))
+        raise InputError(f'{run.name}: a strategy needs {wanted}, which were not both recorded')
+    return [Counterfactual(dog, first.dog.strategy, np.array(rows[dog], DECISION)) for dog in rows]
+
+
+def _messages(bag: Bag, run: Run, dogs_topic: str, *others: str) -> Iterator[tuple[str, Any]]:
+    owners = {f'/{dog}/{dogs_topic}': dog for dog in run.dog_ids} | dict.fromkeys(others, '')
+    for topic, _, data in bag.messages():
+        if topic.name in owners and (message := decode(topic, data)):
+            yield owners[topic.name], message
+
+
+def _runnable(recorded: Scenario, overrides: Mapping[str, Any]) -> Scenario:
+    """Load a recorded scenario's plug-ins, but of files only the one that the user names."""
+    document = copy.deepcopy(recorded.document)
+    strategy = str(overrides.get(STRATEGY_KEY, recorded.dog.strategy))
+    if STRATEGY_KEY not in overrides and strategy not in installed(DOG):
+        raise InputError(
+            f'the recorded strategy {excerpt(strategy, 200)} is not installed, and a bag may not '
+            'choose a file to run; name one with --strategy'
+        )
+    strategy = anchored(strategy, Path())
+    if recorded.sheep.model not in installed(SHEEP):
+        document['sheep']['model'] = Sheep.model
+    document['sheep'] = installed_keys(SHEEP, document['sheep'])
+    document['dog'] = installed_keys(DOG, document['dog'], *load_plugin(DOG, strategy).sections)
+    return scenario_from_document(document, {**overrides, STRATEGY_KEY: strategy})

@@ -1,0 +1,64 @@
+"""The run in a CSV file."""
+
+import dataclasses
+import math
+from pathlib import Path
+
+import numpy as np
+
+from sheepdog_core.errors import InputError
+from sheepdog_core.loading import scenario_from_document
+from sheepdog_core.scenario import Scenario
+from sheepdog_core.settings import Point
+from sheepdog_lab.measures.summary import Summariser
+from sheepdog_lab.runs.run import Run
+from sheepdog_lab.tracks.frames import length_unit_name
+from sheepdog_lab.tracks.layout import Layout
+from sheepdog_lab.tracks.table import read_table
+
+# The summary's keys that rest on what a table does not hold.
+_NEED_RUN = ('seed', 'collisions')
+_NEED_TOLERANCE = ('arrival_step', 'held_fraction', 'inside_goal_fraction')
+_NEED_SCENARIO = ('splits', 'split_fraction')
+
+
+def run_in_table(
+    path: Path,
+    layout: Layout,
+    scenario: Scenario | None = None,
+    goal: Point | None = None,
+    tolerance: float | None = None,
+) -> Run:
+    """Measure a table. `goal` and `tolerance` are in the unit of the summary."""
+    if goal is not None and not all(map(math.isfinite, goal)):
+        raise InputError(f'--goal: expected two finite numbers, found {goal}')
+    if tolerance is not None and not 0.0 <= tolerance < math.inf:
+        raise InputError(f'--tolerance: expected a distance, found {tolerance}')
+    table = read_table(path, layout, scenario)
+    notes = table.notes
+    unknown = [*_NEED_RUN, *(() if scenario else _NEED_SCENARIO)]
+    bare = {'units': {'length': 1.0}, 'goal': {'tolerance': 0.0}}
+    yardstick = scenario or scenario_from_document(bare, plugins=False)
+    unit = yardstick.units.length
+    if tolerance is not None:
+        target = dataclasses.replace(yardstick.goal, tolerance=tolerance * unit)
+        yardstick = dataclasses.replace(yardstick, goal=target)
+    if goal is not None:
+        table.goal[:] = np.multiply(goal, unit)
+    if tolerance is None and scenario is None:
+        unknown += _NEED_TOLERANCE
+        if not np.isnan(table.goal).all():
+            notes.append('to measure the arrival, give --tolerance or --scenario')
+    summariser = Summariser(yardstick)
+    table.stream(summariser.add)
+    return Run(
+        name=str(path),
+        summary=summariser.summary() | dict.fromkeys(unknown),
+        scenario=yardstick,
+        stream=table.stream,
+        ids=table.names,
+        unit_name=length_unit_name(yardstick) if table.in_metres else "the file's unit",
+        notes=notes,
+        complete=table.complete,
+        has_scenario=scenario is not None,
+    )

@@ -1,0 +1,51 @@
+"""Make a `Run` by simulating it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from sheepdog_core.errors import InputError
+from sheepdog_core.loading import load_scenario
+from sheepdog_core.scenario import Scenario
+from sheepdog_lab.runs.run import Run
+from sheepdog_lab.tracks.frames import Tracks, Watcher, length_unit_name
+from sheepdog_lab.trials.trial import run_trial
+
+_MOST_POSITIONS_KEPT = 4_000_000  # 64 MB
+
+
+def trial(
+    scenario: str | Path | Scenario = 'paper',
+    overrides: Mapping[str, Any] | None = None,
+    *,
+    seed: int | None = None,
+) -> Run:
+    """Run a scenario without ROS. Overrides go by dotted key, such as `{'sheep.count': 5}`.
+
+    A very large run keeps only its summary, and is simulated again when its frames are asked for.
+    """
+    changes = {**(overrides or {}), **({} if seed is None else {'seed': seed})}
+    if not isinstance(scenario, Scenario):
+        name, resolved = Path(scenario).stem, load_scenario(scenario, changes)
+    elif changes:
+        raise InputError('a loaded scenario takes no overrides; give them to load_scenario')
+    else:
+        name, resolved = 'trial', scenario
+    kept: list[Tracks] = []
+    fits = resolved.steps * (resolved.sheep.count + resolved.dog.count) <= _MOST_POSITIONS_KEPT
+
+    def stream(watcher: Watcher) -> None:
+        if not fits:
+            run_trial(resolved, [watcher])
+        for chunk in kept:
+            watcher(chunk)
+
+    return Run(
+        name=f'{name}, seed {resolved.seed}',
+        summary=run_trial(resolved, [kept.append] if fits else []),
+        scenario=resolved,
+        stream=stream,
+        ids=resolved.agent_names,
+        unit_name=length_unit_name(resolved),
+        notes=[],
+    )

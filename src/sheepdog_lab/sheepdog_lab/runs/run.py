@@ -1,0 +1,112 @@
+"""One run, whatever it was read from."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from sheepdog_core.loading.layers import flatten
+from sheepdog_core.scenario import Scenario
+from sheepdog_lab.measures.cycle import Cycle, cycle_of
+from sheepdog_lab.measures.disturbances.records import Disturbance, Event, Value, history_text
+from sheepdog_lab.measures.series import Series, series_of
+from sheepdog_lab.measures.summary import Summary
+from sheepdog_lab.tracks.frames import Tracks, Watcher, ids_and_kinds, known_positions
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """Arrays are in metres. The summary and the DataFrames are in the scenario's length unit.
+
+    A bag's frames are read only when they are asked for.
+    """
+
+    name: str
+    summary: Summary
+    # As at the start. For a table without one it is made up, with a length unit of 1.
+    scenario: Scenario = field(repr=False)
+    # Hands all the frames to a watcher, chunk by chunk, in constant memory.
+    stream: Callable[[Watcher], object] = field(repr=False)
+    ids: list[str] = field(repr=False)  # of the sheep, then the dogs
+    unit_name: str  # of the summary's lengths
+    notes: list[str]  # what the reader should know, such as disturbances, gaps and damage
+    finished: bool = True  # it reached its last step
+    complete: bool = True  # and no frame is missing
+    has_scenario: bool = True
+    estimated: bool = False  # positions come from the robots' own sensors
+    number: int = 0  # counts the resets
+    backend: str = ''
+    events: list[Event] = field(default_factory=list, repr=False)
+    provenance: dict[str, Any] = field(default_factory=dict, repr=False)
+    disturbances: list[Disturbance] = field(default_factory=list, repr=False)
+    # The values of each scenario key that changed during the run.
+    changes: dict[str, list[Value]] = field(default_factory=dict, repr=False)
+
+    def settings(self, *, steps: bool = True) -> dict[str, Any]:
+        """Return the scenario by dotted key. A key that changed has all its values, as text."""
+        changed = {key: history_text(values, steps=steps) for key, values in self.changes.items()}
+        return dict(flatten(self.scenario.document)) | changed
+
+    @property
+    def tags(self) -> dict[str, Any]:
+        return self.scenario.tags
+
+    @property
+    def dog_ids(self) -> list[str]:
+        return self.ids[self.summary['sheep'] :]
+
+    @functools.cached_property
+    def tracks(self) -> Tracks:
+        """Every position at every step, with NaN for what is not known."""
+        chunks: list[Tracks] = []
+        self.stream(chunks.append)
+        return Tracks.joined(chunks)
+
+    @functools.cached_property
+    def series(self) -> Series:
+        return series_of(self.stream)
+
+    def cycle(self, dog: int = 0) -> Cycle:
+        """Return a dog's left-right cycle. `len(cycle.switches)` counts its changes of side."""
+        return cycle_of(self.series, dog)
+
+    def positions(self) -> 'pd.DataFrame':
+        """Return a row for each known position: step, time, id, kind, x and y."""
+        import pandas as pd  # slow to load
+
+        parts: list[tuple[Any, ...]] = []
+        seen = 0
+
+        def add(chunk: Tracks) -> None:
+            nonlocal seen
+            frame, body, points = known_positions(chunk)
+            parts.append((seen + frame, chunk.time[frame], body, points))
+            seen += len(chunk)
+
+        self.stream(add)
+        step, time, body, points = map(np.concatenate, zip(*parts, strict=True))
+        names, kinds = np.array(ids_and_kinds(self.ids, self.summary['sheep']), object)[body].T
+        x, y = points.T / self.scenario.units.length
+        return pd.DataFrame(
+            {'step': step, 'time': time, 'id': names, 'kind': kinds, 'x': x, 'y': y}
+        )
+
+    def measures(self) -> 'pd.DataFrame':
+        """Return a row for each step, with the herd's measures and those of each dog's sight."""
+        import pandas as pd
+
+        series, unit = self.series, self.scenario.units.length
+        columns: dict[str, Any] = {'time': series.time}
+        for name in series.measures.dtype.names or ():
+            columns[name] = series.measures[name] / (1.0 if name == 'polarisation' else unit)
+        for dog, name in enumerate(self.dog_ids):
+            cycle = self.cycle(dog)
+            columns[f'{name}_goal_hidden'] = series.goal_hidden[:, dog]
+            columns[f'{name}_substitute'] = series.substitute[:, dog]
+            columns[f'{name}_angle'], columns[f'{name}_side'] = cycle.angle, cycle.side
+        return pd.DataFrame(columns).rename_axis('step')

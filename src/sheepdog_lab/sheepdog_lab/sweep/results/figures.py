@@ -1,0 +1,223 @@
+"""A study's figures: estimates with their intervals, differences, and heat maps."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis as PlotAxis
+from matplotlib.colors import Normalize
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from sheepdog_core import palette
+from sheepdog_core.arrays import Floats
+from sheepdog_lab.reports.page import figure_style
+from sheepdog_lab.sweep.grid import Axis, VariantGrid
+from sheepdog_lab.sweep.results.intervals import Estimate
+from sheepdog_lab.sweep.results.statistics import SUCCESS
+from sheepdog_lab.sweep.results.tables import measure_name
+
+MOST_PANELS = 12
+
+_MARKERS = 'os^Dv<P'  # so that series also differ in grey print
+_MOST_SERIES = 16
+_MOST_TICKS = 25
+_MOST_ANNOTATED_CELLS = 120
+_SHORTEST_BAND = 12  # points; fewer get error bars
+
+
+def _by_size(grid: VariantGrid) -> list[int]:
+    """List the axes that do vary, those best drawn along x first."""
+    varied = [index for index, size in enumerate(grid.shape) if size > 1]
+    return sorted(varied, key=lambda index: (not grid.axes[index].numeric, -grid.shape[index]))
+
+
+def _roles(grid: VariantGrid) -> tuple[int | None, int | None]:
+    """Choose the axis along x, and the one with a series for each value."""
+    others = [index for index in _by_size(grid) if index != grid.compared]
+    if not others:
+        return grid.compared, None
+    series = grid.compared if grid.compared is not None else next(iter(others[1:]), None)
+    return others[0], series if series is not None and grid.shape[series] <= _MOST_SERIES else None
+
+
+def _panels(
+    figure: Figure, grid: VariantGrid, drawn: Sequence[int | None]
+) -> Iterator[tuple[Axes, list[Any]]]:
+    """Yield axes for each combination of what is not drawn, and its index into the grid."""
+    rest = [index for index in range(len(grid.axes)) if index not in drawn]
+    levels = itertools.product(*(range(grid.shape[index]) for index in rest))
+    combinations = list(itertools.islice(levels, MOST_PANELS))
+    columns = 2 if len(combinations) == 4 else min(3, len(combinations))
+    rows = math.ceil(len(combinations) / columns)
+    if columns > 1:
+        figure.set_size_inches(1.2 + 2.9 * columns, 0.9 + 2.7 * rows)
+    first = None
+    for position, combination in enumerate(combinations, 1):
+        axes = figure.add_subplot(rows, columns, position, sharey=first)
+        first = first or axes
+        index: list[Any] = [slice(None)] * len(grid.axes)
+        titles = []
+        for axis, level in zip(rest, combination, strict=True):
+            index[axis] = level
+            titles.append(_short(f'{grid.names[axis]} = {grid.axes[axis].labels[level]}'))
+        axes.set_title('\n'.join(titles))
+        yield axes, index
+
+
+def panels_left_out(grid: VariantGrid, *, heat_map: bool = False) -> int:
+    drawn = _by_size(grid)[:2] if heat_map else _roles(grid)
+    shown = math.prod(grid.shape[index] for index in drawn if index is not None)
+    return max(0, len(grid) // shown - MOST_PANELS)
+
+
+@figure_style()
+def interval_figure(
+    grid: VariantGrid,
+    estimate: Estimate,
+    measure: str,
+    *,
+    differences: bool = False,
+    unit: str | None = None,
+) -> Figure:
+    """Draw estimates with their intervals. With `differences`, the baseline is the zero line."""
+    along, series = _roles(grid)
+    figure = Figure()
+    name = measure_name(measure, unit)
+    if differences and grid.compared is not None:
+        name += f'\ndifference from {_short(grid.axes[grid.compared].labels[0], 24)}'
+    labels = [''] if series is None else grid.axes[series].labels
+    levels = range(differences and series == grid.compared, len(labels))
+    x_axis = Axis('', ('',)) if along is None else grid.axes[along]
+    for axes, index in _panels(figure, grid, (along, series)):
+        for order, level in enumerate(levels):
+            if series is not None:
+                index[series] = level
+            points = Estimate(*(np.array(part, ndmin=1) for part in estimate.at(tuple(index))))
+            if differences and along == grid.compared:
+                points.low[0] = points.high[0] = np.nan
+            _draw_series(axes, x_axis, points, (order + 0.5) / len(levels) - 0.5, _look(level))
+        _label_axes(axes, x_axis, name, measure)
+        if differences:
+            axes.axhline(0.0, color='black', linewidth=0.8)
+    _set_range(figure.axes[0], measure, differences)
+    if series is not None:
+        handles = [Line2D([], [], **_look(level)) for level in levels]
+        # The leading space keeps a label that starts with an underscore in the legend.
+        texts = [f' {_short(labels[level])}' for level in levels]
+        last = figure.axes[min(len(figure.axes), 2 if len(figure.axes) == 4 else 3) - 1]
+        last.legend(
+            handles,
+            texts,
+            title=_short(grid.names[series]),
+            loc='upper left',
+            bbox_to_anchor=(1, 1),
+        )
+    return figure
+
+
+def _look(level: int) -> dict[str, Any]:
+    colour = palette.SERIES[level % len(palette.SERIES)]
+    return {'color': colour, 'marker': _MARKERS[level % len(_MARKERS)]}
+
+
+def _draw_series(
+    axes: Axes, axis: Axis, points: Estimate, shift: float, look: dict[str, Any]
+) -> None:
+    """`shift`, from -0.5 to 0.5, keeps the error bars of several series apart."""
+    x = np.array(axis.values, float) if axis.numeric else np.arange(len(axis.values), dtype=float)
+    value, low, high, _ = points.at(np.argsort(x))
+    x.sort()
+    if axis.numeric and len(x) >= _SHORTEST_BAND:
+        axes.fill_between(x, low, high, color=look['color'], alpha=0.2, linewidth=0)
+        axes.plot(x, value, markersize=2.5, **look)
+        return
+    x += shift * (0.15 * np.diff(x).min() if axis.numeric else 0.6)
+    axes.vlines(x, low, high, color=look['color'], linewidth=1.2)
+    axes.plot(x, value, linestyle='-' if axis.numeric else '', **look)
+
+
+def _label_axes(axes: Axes, axis: Axis, name: str, measure: str) -> None:
+    axes.set_xlabel(_short(axis.name))
+    if _is_leftmost(axes):
+        axes.set_ylabel(name)
+    if measure == SUCCESS:
+        axes.yaxis.set_major_formatter(PercentFormatter(1.0))
+    if not axis.numeric:
+        _label_ticks(axes.xaxis, axis.labels)
+        axes.set_xlim(-0.5, len(axis.values) - 0.5)
+        axes.grid(visible=False, axis='x')
+    elif all(isinstance(value, int) for value in axis.values):
+        axes.xaxis.set_major_locator(MaxNLocator('auto', integer=True, steps=[1, 2, 5, 10]))
+
+
+def _is_leftmost(axes: Axes) -> bool:
+    place = axes.get_subplotspec()
+    return place is None or place.is_first_col()
+
+
+def _set_range(axes: Axes, measure: str, differences: bool) -> None:
+    if measure == SUCCESS and not differences:
+        axes.set_ylim(-0.03, 1.03)
+    elif not differences:
+        # From zero, so that a small difference looks small.
+        top = axes.get_ylim()[1]
+        axes.set_ylim(-0.02 * top, top)
+
+
+def _label_ticks(ticks: PlotAxis, labels: Sequence[str]) -> None:
+    stride = math.ceil(len(labels) / _MOST_TICKS)
+    shown = [_short(label, 28) for label in labels[::stride]]
+    room = 60 if len(ticks.axes.figure.axes) == 1 and ticks.axes.get_title() == '' else 28
+    crowded = ticks.axis_name == 'x' and len(shown) * max(map(len, shown)) > room  # type: ignore[attr-defined]
+    slant: dict[str, Any] = {'rotation': 35, 'ha': 'right', 'rotation_mode': 'anchor'}
+    ticks.set_ticks(range(0, len(labels), stride), shown, **slant if crowded else {})
+
+
+def _short(text: str, limit: int = 44) -> str:
+    """Cut the middle out of a long text: the end of a path or a key tells the most."""
+    text = ' '.join(''.join(each if each.isprintable() else ' ' for each in text).split())
+    return text if len(text) <= limit else f'{text[: limit // 3]}…{text[-2 * limit // 3 + 1 :]}'
+
+
+@figure_style()
+def heat_map(
+    grid: VariantGrid, values: Floats, measure: str, unit: str | None = None
+) -> Figure | None:
+    """Draw means over two axes, if two vary."""
+    if len(drawn := _by_size(grid)[:2]) < 2:
+        return None
+    along, up = drawn
+    figure = Figure()
+    scale = Normalize(0.0, 1.0) if measure == SUCCESS else Normalize(*_extent(values))
+    for axes, index in _panels(figure, grid, drawn):
+        cells = values[tuple(index)].T if along < up else values[tuple(index)]
+        image = axes.imshow(cells, norm=scale, origin='lower', aspect='auto', interpolation='none')
+        leftmost = _is_leftmost(axes)
+        axes.set(xlabel=_short(grid.names[along]), ylabel=_short(grid.names[up]) * leftmost)
+        _label_ticks(axes.xaxis, grid.axes[along].labels)
+        _label_ticks(axes.yaxis, grid.axes[up].labels)
+        axes.grid(visible=False)
+        axes.tick_params(labelleft=leftmost)
+        if len(grid) <= _MOST_ANNOTATED_CELLS and cells.shape[1] <= _SHORTEST_BAND:
+            _annotate(axes, cells, scale, measure)
+    percent = PercentFormatter(1.0) if measure == SUCCESS else None
+    figure.colorbar(image, ax=figure.axes, label=measure_name(measure, unit), format=percent)
+    return figure
+
+
+def _extent(values: Floats) -> tuple[float, float]:
+    known = values[~np.isnan(values)]
+    return float(known.min(initial=0.0)), float(known.max(initial=1e-9))
+
+
+def _annotate(axes: Axes, cells: Floats, scale: Normalize, measure: str) -> None:
+    for (row, column), value in np.ndenumerate(cells):
+        if not math.isnan(value):
+            text = f'{value:.0%}' if measure == SUCCESS else f'{value:.{3 if value < 999 else 4}g}'
+            colour = 'black' if scale(value) > 0.6 else 'white'
+            axes.text(column, row, text, color=colour, ha='center', va='center', fontsize=7)

@@ -1,0 +1,171 @@
+"""Run trials in processes on this machine.
+
+Python's own pools hang or fail as a whole when one worker dies, and leave their workers running
+when they are killed themselves. Here a death costs one attempt at one trial, and a plug-in
+that hangs costs that trial.
+"""
+
+import contextlib
+import itertools
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Generator, Iterator
+from multiprocessing.connection import Connection, Pipe, wait
+
+from sheepdog_core.errors import RunError
+from sheepdog_lab.sweep.workers import heartbeat as pulse
+from sheepdog_lab.sweep.workers.heartbeat import CallWatch, Pulse
+from sheepdog_lab.sweep.workers.worker import Outcome, Trial, failure, outcome_of
+
+ATTEMPTS = 3
+PLUGIN_TIMEOUT = 60.0  # seconds, for one call
+# For a plug-in's linear algebra. Dask's workers set the same.
+_ONE_THREAD = dict.fromkeys(('OMP_NUM_THREADS', 'OPENBLAS_NUM_THREADS', 'MKL_NUM_THREADS'), '1')
+
+# Ctrl-C is for the sweep to act on. A worker takes the sweep's import path, so that a stray
+# random.py in the working folder is not imported.
+_START = f"""
+import sys; sys.path[:] = sys.argv[2:]
+import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)
+from {__name__} import serve; serve(int(sys.argv[1]))
+"""
+
+
+class Worker:
+    """A process, and the trial that it is busy with."""
+
+    def __init__(self) -> None:
+        self.pulse: Pulse | None = None  # the latest of this trial
+        self.connection, theirs = Pipe()
+        with theirs:
+            self._process = subprocess.Popen(
+                [sys.executable, '-c', _START, str(theirs.fileno()), *sys.path],
+                stdin=subprocess.PIPE,
+                env=_ONE_THREAD | dict(os.environ),
+                pass_fds=[theirs.fileno()],
+            )
+
+    def give(self, trial: Trial, attempt: int = 1) -> 'Worker':
+        self.trial, self.attempt = trial, attempt
+        self.stuck_for, self.pulse = 0.0, None
+        with contextlib.suppress(OSError):  # its death shows when we come to read
+            self.connection.send(trial)
+        return self
+
+    def hang(self, timeout: float) -> Outcome:
+        """Fail the trial. If compiled code holds the GIL, the worker cannot say whose it is."""
+        assert self.pulse is not None
+        name, place = self.pulse
+        if not name:
+            scenario = json.loads(self.trial.variant.scenario)
+            name = f'{scenario["dog"]["strategy"]} or {scenario["sheep"]["model"]}'
+        return failure(
+            self.trial,
+            f'{name} did not return within {timeout:g} s{place and f", at {place}"}; '
+            'if it needs longer, raise --plugin-timeout',
+        )
+
+    def stop(self) -> str:
+        """End the process, and say what ended it."""
+        with self.connection, self._process as process:
+            process.kill()
+        status = process.returncode
+        return str(signal.strsignal(-status)) if status < 0 else f'exit status {status}'
+
+
+def run_locally(
+    trials: Iterator[Trial],
+    worker_count: int,
+    timeout: float = PLUGIN_TIMEOUT,
+    spare: list[Worker] | None = None,
+) -> Generator[Outcome, None, None]:
+    """Yield the outcome of each trial as it ends. With `spare`, idle workers are kept in that."""
+    workers: list[Worker] = []
+
+    def start(count: int) -> None:
+        waiting = itertools.islice(trials, count)
+        workers.extend((spare.pop() if spare else Worker()).give(trial) for trial in waiting)
+
+    try:
+        start(worker_count)
+        while workers:
+            worker, message = _next_news(workers, timeout)
+            if isinstance(message, RunError):
+                raise message
+            if isinstance(message, Outcome):
+                if following := next(trials, None):
+                    worker.give(following)
+                elif spare is None:
+                    workers.pop().stop()
+                else:
+                    spare.append(workers.pop())
+                yield message
+                continue
+            cause = workers.pop().stop()
+            if isinstance(message, TimeoutError):
+                yield worker.hang(timeout)
+            elif worker.attempt < ATTEMPTS:
+                workers.append(Worker().give(worker.trial, worker.attempt + 1))
+                continue
+            else:
+                yield failure(worker.trial, f'its worker died {ATTEMPTS} times: {cause}')
+            start(1)
+    finally:
+        for worker in workers:
+            worker.stop()
+
+
+def _next_news(workers: list[Worker], timeout: float) -> tuple[Worker, Outcome | Exception]:
+    """Wait until a worker is done, dead or stuck, and put it behind the others."""
+    while True:
+        started = time.monotonic()
+        ready = wait([worker.connection for worker in workers], pulse.PERIOD)
+        waited = min(time.monotonic() - started, 2 * pulse.PERIOD)  # Ctrl-Z is no hang
+        for worker in workers:
+            worker.stuck_for += 0.0 if worker.pulse is None else waited  # it may still be starting
+        for worker in workers:
+            try:
+                message = worker.connection.recv() if worker.connection in ready else None
+            except (EOFError, OSError) as error:
+                message = error
+            if isinstance(message, Pulse):
+                worker.pulse, message = message, None
+                worker.stuck_for *= bool(worker.pulse.plugin)
+            if message is None and 0 < timeout < worker.stuck_for:
+                message = TimeoutError()
+            if message is not None:
+                workers.append(workers.pop(workers.index(worker)))
+                return worker, message
+
+
+def serve(descriptor: int) -> None:
+    """Be a worker: run the trials that come over a connection, for as long as the sweep lives."""
+    connection, sending, busy = Connection(descriptor), threading.Lock(), threading.Event()
+    watch = CallWatch(threading.get_ident())
+
+    def report_until_the_sweep_ends() -> None:
+        with contextlib.suppress(OSError):
+            while not wait([sys.stdin.fileno()], pulse.PERIOD):
+                with sending:
+                    if busy.is_set():
+                        connection.send(watch.pulse())
+        os._exit(0)
+
+    threading.Thread(target=report_until_the_sweep_ends, daemon=True).start()
+    with contextlib.suppress(EOFError, ConnectionError), connection:
+        while True:
+            trial = connection.recv()
+            connection.send(Pulse())
+            busy.set()
+            try:
+                result: Outcome | RunError = outcome_of(trial)
+            except RunError as error:
+                result = error
+            with sending:
+                busy.clear()
+                connection.send(result)

@@ -1,0 +1,95 @@
+"""One trial of a sweep, as a worker runs it, on this machine or another."""
+
+import dataclasses
+import functools
+import hashlib
+from pathlib import Path
+from typing import NamedTuple
+
+from sheepdog_core import __version__
+from sheepdog_core.agents.plugins import describe_failure, load_plugin
+from sheepdog_core.errors import RunError, SheepdogError
+from sheepdog_core.herd import DOG, SHEEP
+from sheepdog_core.loading import scenario_from_json
+from sheepdog_core.loading.layers import flatten
+from sheepdog_core.scenario import Scenario
+from sheepdog_core.threads import use_threads
+from sheepdog_lab.measures.summary import Summary
+from sheepdog_lab.trials.trial import run_trial
+
+
+class Variant(NamedTuple):
+    """A resolved scenario as JSON, and the versions of all else that its results depend on."""
+
+    scenario: str
+    versions: tuple[str, ...]
+
+    @classmethod
+    def of(cls, scenario: Scenario) -> 'Variant':
+        plugins = (load_plugin(kind, scenario.plugin_name(kind)) for kind in (SHEEP, DOG))
+        # A resolved scenario names the files that it reads by absolute paths.
+        files = (
+            _file_version(Path(value))
+            for key, value in flatten(scenario.document)
+            if isinstance(value, str) and value.startswith('/') and not key.startswith('tags.')
+        )
+        versions = (f'sheepdog {__version__}', *(plugin.version for plugin in plugins), *files)
+        return cls(scenario.to_json(), tuple(dict.fromkeys(filter(None, versions))))
+
+
+class Trial(NamedTuple):
+    """A piece of work."""
+
+    number: int  # of the variant
+    seed: int
+    variant: Variant
+
+
+class Outcome(NamedTuple):
+    """How a trial ended: with a summary, or with an error."""
+
+    number: int
+    seed: int
+    summary: Summary
+    error: str = ''
+
+
+def outcome_of(trial: Trial) -> Outcome:
+    """Run a trial. Raises `RunError` only if this worker is unfit to run it."""
+    scenario = _scenario_of(trial.variant)
+    document = scenario.document | {'seed': trial.seed}
+    try:
+        summary = run_trial(dataclasses.replace(scenario, seed=trial.seed, document=document))
+    except SheepdogError as error:
+        return failure(trial, str(error))
+    except (Exception, SystemExit) as error:  # noqa: BLE001
+        return failure(trial, describe_failure(error))
+    return Outcome(trial.number, trial.seed, summary)
+
+
+def failure(trial: Trial, error: str) -> Outcome:
+    return Outcome(trial.number, trial.seed, {}, error)
+
+
+@functools.lru_cache(maxsize=256)
+def _scenario_of(variant: Variant) -> Scenario:
+    try:
+        scenario = scenario_from_json(variant.scenario)
+    except SheepdogError as error:
+        raise RunError(f'a worker cannot load the scenario: {error}') from None
+    if (own := Variant.of(scenario).versions) != variant.versions:
+        raise RunError(
+            f'the sweep began with {", ".join(variant.versions)}, but a worker has '
+            f'{", ".join(own)}; give the workers the same, and restart them'
+        )
+    # The other cores have workers of their own.
+    use_threads(1)
+    return scenario
+
+
+@functools.cache
+def _file_version(path: Path) -> str:
+    try:
+        return f'{path.name} sha256:{hashlib.sha256(path.read_bytes()).hexdigest()}'
+    except OSError:
+        return ''

@@ -1,0 +1,1 @@
+"""Positions over time, and the CSV files that hold them."""

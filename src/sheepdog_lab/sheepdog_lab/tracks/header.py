@@ -1,0 +1,158 @@
+"""Find a table's header among its first lines, and what each column holds."""
+
+import csv
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from sheepdog_core.errors import InputError, excerpt
+from sheepdog_lab.tracks.layout import DEGREES, METRES, SECONDS, Layout
+
+MAX_TITLE_LINES = 200
+FRAMES = 'frame'
+
+_DELIMITERS = ',;\t| '
+# The first name that a file has wins.
+_NAMES = {
+    'time': (
+        'time',
+        't',
+        'timestamp',
+        'time stamp',
+        'seconds',
+        'datetime',
+        'date time',
+        FRAMES,
+        'step',
+    ),
+    'id': ('id', 'name', 'body', 'rigid body', 'animal', 'individual', 'tag', 'track id', 'tag id'),
+    'kind': ('kind', 'type', 'species', 'role'),
+    'x': ('x', 'pos x', 'position x', 'easting', 'longitude', 'lon', 'long', 'location long'),
+    'y': ('y', 'pos y', 'position y', 'northing', 'latitude', 'lat', 'location lat'),
+}
+_IMPLIED_UNITS = {
+    **dict.fromkeys(_NAMES['x'][4:] + _NAMES['y'][4:], DEGREES),
+    **dict.fromkeys((FRAMES, 'step'), FRAMES),
+}
+_SPELLINGS = {
+    **dict.fromkeys(('metre', 'metres', 'meter', 'meters'), 'm'),
+    **dict.fromkeys(('sec', 'secs', 'second', 'seconds'), 's'),
+    **dict.fromkeys(('°', 'degree', 'degrees'), DEGREES),
+    'μs': 'us',
+    'frames': FRAMES,
+}
+_UNITS = {*METRES, *SECONDS, DEGREES, *_SPELLINGS}
+
+
+class Column(NamedTuple):
+    number: int
+    name: str  # in lower case, without its unit
+    unit: str  # empty if the header does not say
+
+
+class Body(NamedTuple):
+    """Where a row has a position. The name is empty if the id column gives it."""
+
+    name: str
+    x: Column
+    y: Column
+
+
+class Header(NamedTuple):
+    line: int  # from 1
+    delimiter: str
+    cells: list[str]
+    time: Column
+    id: Column | None
+    kind: Column | None
+    bodies: list[Body]
+
+
+def plain(text: str) -> str:
+    """Drop the case of a name, and whatever cannot be seen in it."""
+    spaced = ' '.join(unicodedata.normalize('NFKC', text).casefold().split())
+    return ''.join(filter(str.isprintable, spaced)).strip()
+
+
+def split_rows(lines: Iterable[str], delimiter: str) -> Any:
+    if delimiter == ' ':
+        lines = (line.strip() for line in lines)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+
+
+def find_header(lines: Sequence[str], layout: Layout, name: str) -> Header:
+    """Return the first line that has all the columns, or say what the best one lacks."""
+    best: tuple[tuple[int, int], int, list[str], list[str]] = ((-1, 0), 1, [], [])
+    for number, delimiter, cells in _candidates(lines):
+        columns = [_column(index, cell) for index, cell in enumerate(cells)]
+        found = {role: _matches(role, cells, columns, layout) for role in _NAMES}
+        chosen = {role: matches[0] for role, matches in found.items() if matches}
+        needed, bodies = ['time', 'id', 'x', 'y'], []
+        if {'x', 'y'} <= chosen.keys():
+            bodies = [Body('', chosen['x'], chosen['y'])]
+        elif bodies := _wide_bodies(columns):
+            needed, chosen = ['time'], {role: chosen[role] for role in {'time'} & chosen.keys()}
+        missing = [role for role in dict.fromkeys([*needed, *layout.columns]) if role not in chosen]
+        if not missing:
+            for role in chosen:
+                if len(found[role]) > 1:
+                    raise InputError(f'{name}:{number}: has two columns for {role}; rename one')
+            who = chosen.get('id'), chosen.get('kind')
+            return Header(number, delimiter, cells, chosen['time'], *who, bodies)
+        if (score := (len(chosen), len(cells))) > best[0]:
+            best = score, number, cells, missing
+    _, number, cells, missing = best
+    if not cells:
+        raise InputError(f'{name}: is empty')
+    if asked := [layout.columns[role] for role in missing if role in layout.columns]:
+        problem = f'has no column {excerpt(asked[0])}'
+    else:
+        problem = f'has no column for {", ".join(missing)}'
+    raise InputError(
+        f'{name}:{number}: {problem} among {excerpt(", ".join(cells), 100)}; expected a header '
+        f'such as time,id,kind,x,y, or name the column with --column {missing[0]}=NAME'
+    )
+
+
+def _candidates(lines: Sequence[str]) -> Iterator[tuple[int, str, list[str]]]:
+    for number, line in enumerate(lines, 1):
+        for delimiter in _DELIMITERS:
+            text = line.lstrip('#% ')
+            if text.strip() and (delimiter in text or delimiter == ','):
+                yield number, delimiter, next(split_rows([text], delimiter))
+
+
+def _column(number: int, cell: str) -> Column:
+    name, unit = plain(cell), ''
+    if bracketed := re.search(r'[(\[]([^()\[\]]*)[)\]]\W*$', name):
+        name, unit = name[: bracketed.start()], bracketed[1].strip()
+    words = re.findall(r'[^\W_]+', name)
+    if not unit and len(words) > 1 and words[-1] in _UNITS:
+        unit = words.pop()
+    name = ' '.join(words)
+    return Column(number, name, _SPELLINGS.get(unit, unit) or _IMPLIED_UNITS.get(name, ''))
+
+
+def _matches(role: str, cells: list[str], columns: list[Column], layout: Layout) -> list[Column]:
+    names: Sequence[str] = _NAMES[role]
+    if given := layout.columns.get(role):
+        if exact := [column for column in columns if plain(cells[column.number]) == plain(given)]:
+            return exact
+        names = [_column(0, given).name]
+    taken = {plain(name) for other, name in layout.columns.items() if other != role}
+    free = [column for column in columns if plain(cells[column.number]) not in taken]
+    matches = ([column for column in free if column.name == name] for name in names)
+    return next(filter(None, matches), [])
+
+
+def _wide_bodies(columns: list[Column]) -> list[Body]:
+    """Pair columns such as sheep_0_x and sheep_0_y."""
+    ends: dict[str, dict[str, Column]] = {'x': {}, 'y': {}}
+    for column in columns:
+        body, _, axis = column.name.rpartition(' ')
+        if body and axis in ends:
+            ends[axis][body.replace(' ', '_')] = column
+    pairs = [Body(body, x, ends['y'][body]) for body, x in ends['x'].items() if body in ends['y']]
+    # A single pair, such as mocap_x and mocap_y, more likely goes with an id column.
+    return pairs if len(pairs) > 1 else []

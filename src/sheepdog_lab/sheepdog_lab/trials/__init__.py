@@ -1,0 +1,1 @@
+"""Run a scenario without ROS."""
