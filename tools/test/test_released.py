@@ -2,6 +2,7 @@
 
 import csv
 import json
+import pkgutil
 import shutil
 from pathlib import Path
 
@@ -85,3 +86,32 @@ def test_a_sweep_resumes(folder, done, tmp_path, capsys):
             released.pop('steps_per_second', None)
             for key, cell in released.items():
                 assert row[key] == cell or float(row[key]) == pytest.approx(float(cell), rel=1e-9)
+
+
+@pytest.mark.parametrize(
+    'name',
+    [
+        'dog_agent.center:Center',
+        'dog_agent.substitute_goal:SubstituteGoal',
+        'occlusion_sim.shadows:make_view',
+        'occlusion_sim.world:World',
+        'sheep_agent.zones:Zones',
+        'sheepdog_bringup.plan.arguments:parse_arguments',
+        'sheepdog_bringup.plan.parts:Plan',
+        'sheepdog_bringup.plan.planner:planned_launch',
+        'sheepdog_bringup.supervisor:describe_exit',
+        'sheepdog_core.arena:arena_of',
+        'sheepdog_core.errors:RunError',
+        'sheepdog_core.kernels:kernel',
+        'sheepdog_core.light_estimate:locate_light',
+        'sheepdog_core.percepts:feeler_direction',
+        'sheepdog_core.settings:setting',
+        'sheepdog_lab.emulator_node:main',
+        'sheepdog_lab.environment:HerdingEnv',
+        'sheepdog_lab.mixed_bridge_node:main',
+        'sheepdog_lab.simulation:Simulation',
+        'sheepdog_lab.summary:Summariser',
+    ],
+)
+def test_a_module_that_the_released_manual_names_is_still_there(name):
+    assert callable(pkgutil.resolve_name(name))

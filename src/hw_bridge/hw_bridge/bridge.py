@@ -1,18 +1,12 @@
 """The bridge without ROS: who may move, and when. The caller supplies the time, in seconds."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from enum import Enum
 from typing import NamedTuple
 
-from hw_bridge.assignment import check_assignment, senses_by_light
-from hw_bridge.drivers.driver import LOST_AFTER, RobotDriver
-from hw_bridge.drivers.three_pi.budget import checked_budget
-from hw_bridge.drivers.three_pi.coordinator import OpenPort, open_serial
-from hw_bridge.drivers.three_pi.driver import ThreePiDriver
-from hw_bridge.drivers.three_pi.fleet import STRANGER, Fleet
-from hw_bridge.drivers.three_pi.protocol import Report
-from hw_bridge.estimation.light_estimator import LightEstimator
+from hw_bridge.drivers.driver import LOST_AFTER
+from hw_bridge.hardware import Hardware
 from hw_bridge.homing import steer_home
 from hw_bridge.ignored_keys import ignored_keys
 from hw_bridge.motion import AT_REST, Pose, Velocity
@@ -20,7 +14,6 @@ from hw_bridge.roster import GOAL, Roster
 from hw_bridge.safety.gate import SafetyGate, rate_warning
 from hw_bridge.safety.pose_monitor import PoseMonitor
 from hw_bridge.safety.robot import Robot
-from hw_bridge.tracking.source import PoseSource
 from sheepdog_core.errors import RunError, suggest
 from sheepdog_core.graph import events
 from sheepdog_core.scenario import Scenario
@@ -30,6 +23,7 @@ PROMPT_ANSWER = 0.04  # a slower one lives that much less, so a dead agent's rob
 MAX_JOG = 3.0
 RETURN_TIMEOUT = 90.0
 RETURN_LEEWAY = 0.3  # metres beyond the fence from which a robot may still drive home
+_SETTING_OUT = 1.0  # seconds in which the emulator puts its robots at the next start
 ALL_FAILED = 'every robot has failed'
 SILENT_AGENT = 'its agent node sends no usable commands'
 HOME = 'back at the start'
@@ -56,30 +50,17 @@ class _Jog(NamedTuple):
 
 
 class Bridge:
-    """Nothing moves unless this lets it. `announce` is told of every change worth a log line.
-
-    `drivers` serve the robots that have no radio, and `poses` goes with the roster's tracking.
-    """
+    """Nothing moves unless this lets it. `announce` is told of every change worth a log line."""
 
     def __init__(
         self,
         roster: Roster,
         scenario: Scenario,
-        open_port: OpenPort = open_serial,
+        hardware: Hardware,
         announce: Callable[[str], None] = lambda _: None,
-        *,
-        drivers: Mapping[str, RobotDriver] | None = None,
-        poses: PoseSource | None = None,
-        emulated: bool = False,
     ) -> None:
-        check_assignment(roster, scenario)
-        by_light = senses_by_light(roster, scenario)
-        budget = checked_budget(roster, scenario.units.step, flashing=by_light)
-        self.roster, self.scenario = roster, scenario
-        self.fleet = Fleet(roster, budget, open_port)
-        self.senses = LightEstimator(roster, scenario, budget) if by_light else None
-        self.three_pis = ThreePiDriver.of_fleet(self.fleet, roster, scenario)
-        drivers = {**self.three_pis, **(drivers or {})}
+        self.roster, self.scenario, self.estimator = roster, scenario, hardware.estimator
+        self._hardware, drivers = hardware, hardware.drivers
         tracked = roster.robots if roster.motion_capture else {}
         self.robots = {
             name: Robot(
@@ -88,14 +69,14 @@ class Bridge:
             for name in (*scenario.agent_names, GOAL)
         }
         self.agents = [robot for robot in self.robots.values() if robot.name != GOAL]
-        self.gate = SafetyGate(roster, scenario, self.robots, poses)
+        self.gate = SafetyGate(roster, scenario, self.robots, hardware.poses)
         self.state, self.reason = State.DISARMED, 'waiting to be armed'
         self.trial_begun = False
         self.events: list[tuple[str, str]] = []  # what disturbed the trial; the caller takes them
         self.disarmed_itself = False  # for a fault, and not at the operator's word
         self._real = [robot for robot in self.agents if robot.driver]
         self._simulated = [robot for robot in self.agents if not robot.driver]
-        self._launched, self._emulated = scenario, emulated
+        self._launched = scenario
         self._announce = announce
         self._out: set[str] = set()  # of the trial
         self._since = 0.0  # when the state was entered
@@ -107,26 +88,22 @@ class Bridge:
     def configure(self, scenario: Scenario) -> None:
         """Take up a changed scenario."""
         self.scenario = scenario
-        drivers = (robot.driver for robot in self.robots.values())
-        for part in filter(None, (self.gate, self.senses, *drivers)):
+        drivers = self._hardware.drivers.values()
+        for part in filter(None, (self.gate, self.estimator, *drivers)):
             part.configure(scenario)
 
     def ignored_keys(self) -> dict[str, str]:
         """Return each scenario key that these robots cannot follow, with the reason."""
         tracked = self.robots[GOAL].pose is not None
         return ignored_keys(
-            self.roster, self._launched, emulated=self._emulated, goal_is_tracked=tracked
+            self.roster, self._launched, emulated=self._hardware.emulated, goal_is_tracked=tracked
         )
 
-    def poll(self, now: float) -> list[tuple[str, Report]]:
-        """Read the radios and poses, check everything, and send what is due. Return new reports."""
-        reports = self.fleet.receive(now)
+    def poll(self, now: float) -> None:
+        """Read from the robots and the tracker, check everything, and send what is due."""
+        for connection in self._hardware.connections:
+            connection.read(now)
         self.gate.read_poses(now)
-        for name, report in reports:
-            self.three_pis[name].note_report(report, now)
-            if self.senses:
-                sent_at = self.fleet.links[name].clock.our_time(report.clock)
-                self.senses.note_report(name, report, sent_at)
         step_is_over = now - self._steered_at >= self.scenario.units.step
         if self.state in (State.ARMED, State.RETURNING):
             self._watch([*self._real, self.robots[GOAL], *self._simulated * step_is_over], now)
@@ -135,8 +112,8 @@ class Bridge:
         if step_is_over:
             self._steer(now)
         self._act(now)
-        self.fleet.transmit(now)
-        return reports
+        for connection in self._hardware.connections:
+            connection.transmit(now)
 
     def drive_simulated(self, now: float) -> None:
         """Settle the velocities of the simulated agents, which are needed only once a step."""
@@ -159,11 +136,9 @@ class Bridge:
         """
         if robot.driver is None:
             return ''
-        by_radio = robot.name in self.three_pis and not patient
         return (
             robot.driver.problem(now)
-            or (self.fleet.settings_problem() if by_radio else '')
-            or robot.driver.trial_problem()
+            or robot.driver.trial_problem(arming=not patient)
             or self.gate.pose_problem(robot, now, patient=patient)
         )
 
@@ -174,8 +149,7 @@ class Bridge:
 
     def warnings(self) -> str:
         """List what `doctor` would warn of, each on a line of its own."""
-        warnings = [(f'{address:016X}', STRANGER) for address in self.fleet.strangers]
-        warnings += [('radio', check.warning()) for check in self.fleet.settings.values()]
+        warnings = [each for c in self._hardware.connections for each in c.warnings()]
         for name, robot in self.robots.items():
             warnings += [(name, text) for text in robot.driver.warnings()] if robot.driver else []
             warnings += [(name, rate_warning(robot.monitor.rate))] if robot.monitor else []
@@ -215,10 +189,10 @@ class Bridge:
     def arm_when_ready(self, now: float) -> bool:
         """Stand in for the operator of emulated robots. Tell whether the trial has begun."""
         if self.state is State.DISARMED and (self.disarmed_itself or not self.trial_begun):
-            for name, link in self.fleet.links.items():
-                if name != GOAL and link.imu_ready and not (link.zeroed or self.trial_begun):
-                    link.zero_heading()
-            if not self.unfit(now):
+            for driver in () if self.trial_begun else self._hardware.drivers.values():
+                if (status := driver.status(now)).imu_ready and not status.heading_zeroed:
+                    driver.zero_heading()
+            if now - self._since > _SETTING_OUT and not self.unfit(now):
                 self.arm(now)
         return self.trial_begun
 
@@ -243,15 +217,19 @@ class Bridge:
         return self.reason
 
     def zero_headings(self, now: float) -> str:
-        """Take the way that each 3pi faces as the x axis."""
+        """Take the way that each robot with an IMU faces as the x axis."""
         self._require_disarmed()
-        links = {name: link for name, link in self.fleet.links.items() if name != GOAL}
-        deaf = [n for n, link in links.items() if link.problem(now) or not link.imu_ready]
-        if deaf:
-            raise RefusedError(f'not zeroed: no heading yet from {", ".join(deaf)}')
-        for link in links.values():
-            link.zero_heading()
-        return f'zeroing the headings of {len(links)} robots'
+        statuses = {name: driver.status(now) for name, driver in self._hardware.drivers.items()}
+        imus = {
+            name: s.linked and s.imu_ready
+            for name, s in statuses.items()
+            if s.imu_ready is not None
+        }
+        if not_ready := [name for name, ready in imus.items() if not ready]:
+            raise RefusedError(f'not zeroed: no heading yet from {", ".join(not_ready)}')
+        for name in imus:
+            self._hardware.drivers[name].zero_heading()
+        return f'zeroing the headings of {len(imus)} robots'
 
     def jog(self, name: str, velocity: Velocity, seconds: float, now: float) -> str:
         """Move one robot briefly. The operator is watching it, so the fence does not apply."""
@@ -287,18 +265,20 @@ class Bridge:
     def next_trial(self, now: float) -> None:
         """End this trial. The next begins when it is armed."""
         self.disarm(now, 'waiting for the next trial to be armed')
-        self.trial_begun = False
-        if self.senses:
-            self.senses.restart(self.scenario)
+        self.trial_begun, self.events = False, []
+        for robot in self._real:
+            robot.allowed_at = -math.inf  # so that it may be carried to the next start at once
+        if self.estimator:
+            self.estimator.restart(self.scenario)
 
     def _begin_trial(self, now: float) -> None:
         self.trial_begun, self._out = True, set()
         self._homes = {robot.name: robot.pose for robot in self._real if robot.pose}
         for robot in self.robots.values():
             robot.pauses -= robot.false_stops(now)
-        if self.senses:
+        if self.estimator:
             for name, home in self._homes.items():
-                self.senses.place(name, home.position, now)
+                self.estimator.place(name, home.position, now)
 
     def _note(self, kind: str, detail: str = '') -> None:
         if self.trial_begun:
@@ -329,13 +309,14 @@ class Bridge:
         self._announce(f'{state.value}: {reason}')
 
     def _halt(self, state: State, reason: str, now: float) -> None:
-        self.fleet.stop_all(now)
+        for driver in self._hardware.drivers.values():
+            driver.stop(now)
         self._enter(state, reason, now)
         self._act(now)
 
     def _watch(self, robots: list[Robot], now: float) -> None:
         armed = self.state is State.ARMED
-        if lost := [radio.problem for radio in self.fleet.coordinators if radio.problem]:
+        if lost := [text for each in self._hardware.connections if (text := each.problem())]:
             self.disarm(now, f'{lost[0]}; arm again once it is back')
             self.disarmed_itself = armed
             return
@@ -383,8 +364,8 @@ class Bridge:
         for robot in self._real:
             jogged = self._jog is not None and self._jog.robot is robot
             self.gate.drive(robot, now, allowed=jogged or self.may_move(robot), by_hand=jogged)
-            if self.senses:
-                self.senses.note_velocity(robot.name, robot.velocity, now)
+            if self.estimator:
+                self.estimator.note_velocity(robot.name, robot.velocity, now)
 
 
 def _driver_problem(robot: Robot, now: float) -> str:

@@ -4,6 +4,7 @@ Beyond what a `Director` offers, it has /robots/status, /diagnostics, each 3pi's
 and `battery`, /herd/reset for the next trial, and the services in `hw_bridge.topics`.
 """
 
+import pkgutil
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -14,22 +15,23 @@ from std_srvs.srv import Trigger
 from hw_bridge import topics
 from hw_bridge.assignment import simulated_agents
 from hw_bridge.bridge import ALL_FAILED, Bridge, RefusedError, State
-from hw_bridge.drivers.cmd_vel import CmdVelDriver
+from hw_bridge.hardware import Hardware
 from hw_bridge.herd_state import MakePhysics
 from hw_bridge.motion import Velocity
 from hw_bridge.ros.telemetry import Telemetry
-from hw_bridge.ros.trials import PATIENCE, Clock, Trials
-from hw_bridge.roster import load_roster
+from hw_bridge.ros.trials import Clock, Trials
+from hw_bridge.roster import DRIVERS, load_roster
 from hw_bridge.safety.fence import Fence
 from hw_bridge.stop_socket import StopListener
 from hw_bridge.tracking.pose_topics import PoseTopics
+from hw_bridge.trial import PATIENCE, Phase
 from sheepdog_core.errors import InputError, RunError
 from sheepdog_core.ros.director import Director, director_parser
 from sheepdog_core.ros.process import NodeProcess, run_process
 from sheepdog_msgs.srv import Jog
 
 POLL_PERIOD = 0.005  # a report's arrival is timed to this, and the robots' clocks by that
-PARTING_SECONDS = 0.2  # long enough to send a stop twice
+SHUTDOWN_SECONDS = 0.2  # long enough to send a stop twice
 
 
 class BridgeNode:
@@ -40,23 +42,19 @@ class BridgeNode:
         roster, node = load_roster(process.arguments.robots), director.node
         if make_physics is None and (missing := simulated_agents(roster, director.scenario)):
             raise InputError(f'{missing[0]} is not on the roster; run mixed_bridge_node instead')
-        drivers = {
-            n: CmdVelDriver(node, entry) for n, entry in roster.robots.items() if entry.cmd_vel
+        hardware = Hardware(emulated=process.arguments.backend == 'emulated')
+        self._radios = hardware.add_three_pis(roster, director.scenario)
+        hardware.drivers |= {
+            name: pkgutil.resolve_name(DRIVERS[entry.message])(node, entry)
+            for name, entry in roster.robots.items()
+            if entry.cmd_vel
         }
-        poses = None
         if roster.motion_capture:
             fence = Fence(roster.motion_capture, director.scenario)
-            poses = PoseTopics(node, roster, fence, self._clock.now)
-        self._bridge = bridge = Bridge(
-            roster,
-            director.scenario,
-            announce=_say,
-            drivers=drivers,
-            poses=poses,
-            emulated=process.arguments.backend == 'emulated',
-        )
+            hardware.poses = PoseTopics(node, roster, fence.beyond, self._clock.now)
+        self._bridge = bridge = Bridge(roster, director.scenario, hardware, _say)
         self._trials = Trials(director, bridge, self._clock, make_physics)
-        self._telemetry = Telemetry(node, bridge, self._clock)
+        self._telemetry = Telemetry(node, bridge, self._radios, self._clock)
         try:
             self._stop_listener = StopListener(domain := node.context.get_domain_id())
         except OSError:
@@ -79,8 +77,7 @@ class BridgeNode:
     def poll(self) -> float:
         now = self._clock.now()
         self._stop_listener.poll(partial(self._bridge.stop, now))
-        for name, report in self._bridge.poll(now):
-            self._telemetry.publish_report(name, report)
+        self._bridge.poll(now)
         if self._process.arguments.arm:
             self._operate(now)
         self._trials.poll(now)
@@ -88,20 +85,20 @@ class BridgeNode:
             self._process.stop()
         return POLL_PERIOD
 
-    def part(self) -> None:
+    def shut_down(self) -> None:
         """Stop the robots, before anything else is shut down."""
         start = self._clock.now()
         if self._bridge.state is not State.STOPPED:
             self._bridge.stop(start, 'the launch is ending')
-        while (now := self._clock.now()) < start + PARTING_SECONDS:
+        while (now := self._clock.now()) < start + SHUTDOWN_SECONDS:
             self._bridge.poll(now)
             self._process.spin_for(POLL_PERIOD)
-        self._bridge.fleet.close()
+        self._radios.close()
 
     def _operate(self, now: float) -> None:
         """Arm emulated robots. With nobody watching, give up rather than wait for ever."""
         bridge = self._bridge
-        if self._trials.has_finished:
+        if self._trials.trial.phase is Phase.FINISHED:
             return
         begun = bridge.arm_when_ready(now)
         if bridge.state is not State.DISARMED or (begun and not bridge.disarmed_itself):
@@ -137,7 +134,7 @@ def run_bridge(description: str | None, make_physics: MakePhysics | None = None)
             try:
                 process.spin(node.poll)
             finally:
-                node.part()
+                node.shut_down()
 
     parser = director_parser(description)
     parser.add_argument('--robots', required=True, help='the roster: a shipped name, or a path')

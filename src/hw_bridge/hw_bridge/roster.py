@@ -19,6 +19,11 @@ MAX_ROBOTS = 200
 MAX_STEP = 90  # the firmware's limit on a 3pi's motor
 METRES_PER_UNIT = {'m': 1.0, 'cm': 0.01, 'mm': 0.001}
 BAUDS = (9600, 19200, 38400, 57600, 115200)  # what an XBee's BD of 3 to 7 selects
+# The driver of a ROS robot, by the type of message that it takes.
+DRIVERS = {
+    'twist': 'hw_bridge.drivers.cmd_vel:CmdVelDriver',
+    'twist_stamped': 'hw_bridge.drivers.cmd_vel:CmdVelDriver',
+}
 
 _NAME = re.compile(r'goal|(sheep|dog)_(0|[1-9][0-9]{0,6})')
 _TOPIC = re.compile(r'(/[A-Za-z_][A-Za-z0-9_]{0,60}){1,8}')
@@ -74,7 +79,7 @@ class Entry:
     invert_motors: tuple[bool, bool] = setting((False, False), 'Whether left, right run backwards')
     calibration: Calibration | None = setting(None, "If absent, the scenario's nominal values")
     cmd_vel: str | None = setting(None, 'The topic on which a ROS robot takes velocities')
-    message: Literal['twist', 'twist_stamped'] = setting('twist_stamped', "That topic's type")
+    message: Literal[tuple(DRIVERS)] = setting('twist_stamped', "That topic's type")  # type: ignore[valid-type]
     pose: str | None = setting(None, 'Its PoseStamped topic, if not `motion_capture.topic`')
     heading_offset: float = setting(
         0.0, 'Added to the tracked heading, in degrees anticlockwise', minimum=-360, maximum=360

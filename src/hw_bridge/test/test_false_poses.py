@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 from hw_bridge.bridge import Bridge, RefusedError, State
 from hw_bridge.drivers.driver import DriverStatus
+from hw_bridge.hardware import Hardware
 from hw_bridge.herd_state import HerdStateSource
 from hw_bridge.motion import Velocity
 from hw_bridge.roster import Entry, MotionCapture, Roster
@@ -61,7 +62,10 @@ class Body:
     def status(self, now):
         return DriverStatus(linked=True)
 
-    configure = is_late = problem = trial_problem = lambda *_: ''
+    configure = is_late = problem = trial_problem = lambda *_, **__: ''
+
+    def stop(self, now):
+        self.send(Velocity(), now, now)
 
 
 def z_up(place, heading):
@@ -89,7 +93,7 @@ class Lab:
         tracking = MotionCapture(((-FENCE, -FENCE), (FENCE, FENCE)), **keys or {})
         roster = Roster(robots=robots, motion_capture=tracking)
         self._frame = MotionCaptureFrame(roster, Fence(tracking, SCENARIO).beyond)
-        self.bridge = Bridge(roster, SCENARIO, drivers=self.bodies, poses=self)
+        self.bridge = Bridge(roster, SCENARIO, Hardware(self.bodies, poses=self))
         self.dog, self.random, self.convention = (
             self.bodies['dog_0'],
             random.Random(seed),

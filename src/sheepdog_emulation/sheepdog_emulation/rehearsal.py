@@ -7,12 +7,14 @@ are left out, and with them the delays of a busy computer.
 import math
 from collections.abc import Callable
 
-from hw_bridge.bridge import Bridge, State
+from hw_bridge.bridge import Bridge
+from hw_bridge.hardware import Hardware
 from hw_bridge.motion import Velocity
 from hw_bridge.roster import Roster
+from hw_bridge.trial import Phase, Trial
 from sheepdog_core.agents.batch import Agents
 from sheepdog_core.errors import InputError, RunError
-from sheepdog_core.herd import DOG, SHEEP
+from sheepdog_core.herd import DOG, SHEEP, Herd
 from sheepdog_core.scenario import Scenario
 from sheepdog_emulation.robots import EmulatedRobots
 from sheepdog_emulation.tracker import Tracker
@@ -26,11 +28,13 @@ class Rehearsal:
         self.robots = EmulatedRobots(roster, scenario)
         self.log: list[str] = []
         self.tracker = Tracker(roster, scenario, self.robots) if roster.motion_capture else None
-        open_port, log = self.robots.electronics.open_port, self.log.append
-        self.bridge = Bridge(roster, scenario, open_port, log, poses=self.tracker, emulated=True)
+        hardware = Hardware(poses=self.tracker, emulated=True)
+        self.radios = hardware.add_three_pis(roster, scenario, self.robots.electronics.open_port)
+        self.bridge = Bridge(roster, scenario, hardware, self.log.append)
+        self.trial = Trial(self.bridge, self)
+        self.events: list[tuple[str, str]] = []
         self.bridge_is_alive = True
         self.dead_agents: set[str] = set()
-        self.step = 0
         self.nearest = math.inf  # the true distance from the herd's centre to the goal, at best
         self._agents = {
             kind: Agents(scenario, kind, scenario.species(kind).count) for kind in (SHEEP, DOG)
@@ -51,29 +55,31 @@ class Rehearsal:
         while self.now < end:
             self.robots.tick()
             if self.bridge_is_alive:
-                self._serve_bridge()
+                self.bridge.poll(self.now)
+                self.trial.poll(self.now, self.scenario)
             if until():
                 return True
         return False
 
-    def decide(self) -> dict[str, Velocity]:
+    def decide(self, step: int) -> dict[str, Velocity]:
         """Return what every agent makes of its percept."""
-        senses = self.bridge.senses
-        if senses is None:
+        if (estimator := self.bridge.estimator) is None:
             raise InputError('a rehearsal needs a 3pi for every agent, and perception.sensor=light')
-        velocities = {}
-        for kind, agents in self._agents.items():
-            commands = agents.act(senses.percepts(kind, self.step, self.now, agents.radio)).tolist()
-            for name, (forward, _, turn) in zip(senses.names[kind], commands, strict=True):
-                velocities[name] = Velocity(forward, turn)
-        return velocities
+        sensed = estimator.sense(step, self.now, self._agents[DOG].radio)
+        commands = [row for kind, each in self._agents.items() for row in each.act(sensed[kind])]
+        velocities = (Velocity(float(forward), float(turn)) for forward, _, turn in commands)
+        return dict(zip(self.scenario.agent_names, velocities, strict=True))
 
-    def _serve_bridge(self) -> None:
-        bridge, now = self.bridge, self.now
-        if bridge.step_is_due(now) and bridge.state is State.ARMED:
-            for name, velocity in self.decide().items():
-                if name not in self.dead_agents:
-                    bridge.command(name, velocity, 0.0, now)
-            self.step += 1
-            self.nearest = min(self.nearest, self.robots.herd.goal_distance)
-        bridge.poll(now)
+    def on_step(self, herd: Herd, now: float) -> None:
+        velocities = self.decide(herd.step).items()
+        self.trial.obey({n: each for n, each in velocities if n not in self.dead_agents}, 0.0, now)
+        self.nearest = min(self.nearest, self.robots.herd.goal_distance)
+
+    def on_event(self, kind: str, detail: str) -> None:
+        self.events.append((kind, detail))
+
+    def on_phase(self, phase: Phase, detail: str) -> None:
+        pass
+
+    def late_observers(self) -> list[str]:
+        return []

@@ -7,8 +7,9 @@ import numpy as np
 
 from hw_bridge.roster import GOAL, Roster
 from occlusion_sim.physics.placement import place_herd
-from occlusion_sim.physics.wheels import roll, wheel_gains
+from occlusion_sim.physics.wheels import body_velocity, wheel_gains, wheel_speed
 from occlusion_sim.physics.world import ready_world
+from occlusion_sim.sensing.flashes import illuminate
 from occlusion_sim.sensing.light import light_record, sensor_gains
 from occlusion_sim.sensing.perception import optics_of
 from occlusion_sim.sensing.surroundings import occluders_of
@@ -17,7 +18,6 @@ from sheepdog_core.arrays import Floats, Record
 from sheepdog_core.kernels import kernel
 from sheepdog_core.scenario import Scenario
 from sheepdog_emulation.electronics import Electronics
-from sheepdog_emulation.lighting import shine
 
 TICK_MS = 5
 MOTION_MS = 10
@@ -120,8 +120,11 @@ class EmulatedRobots:
         _turn_wheels(motors, gains.wheel_gains, self._wheels, most, speeds, self._motions)
         self._world.move(self._motions, MOTION_MS / 1000)
         terminals['yaw'][: len(self.names)] = herd.bodies['heading'] + self._gyro_bias * self.now
-        light = self.electronics.boards.light
-        shine(herd.bodies, herd.goal, *self._sight, self._light, gains.sensor_gains, light)
+        # The firmware decides when each lamp is lit, so the boards get the light of all of them.
+        counts = self.electronics.boards.light[: len(self.names)]
+        lit = np.ones(counts.shape[1], bool)
+        illuminate(herd.bodies, 0, herd.goal, *self._sight, self._light, lit, counts)
+        counts *= gains.sensor_gains[: len(counts), None] * self._light.counts_per_lux
 
 
 @kernel
@@ -130,9 +133,8 @@ def _turn_wheels(
 ) -> None:
     """`most` is how much a wheel's speed can change."""
     for robot in range(len(speeds)):
-        forward, turn = roll(motors[robot, 0], motors[robot, 1], gains[robot], wheels)
         for side in range(2):
-            change = forward + (side - 0.5) * turn * wheels.track - speeds[robot, side]
-            speeds[robot, side] += min(max(change, -most), most)
+            wanted = wheel_speed(motors[robot, side], gains[robot, side], wheels)
+            speeds[robot, side] += min(max(wanted - speeds[robot, side], -most), most)
         left, right = speeds[robot]
-        motions[robot, 0], motions[robot, 2] = (left + right) / 2, (right - left) / wheels.track
+        motions[robot, 0], motions[robot, 2] = body_velocity(left, right, wheels)

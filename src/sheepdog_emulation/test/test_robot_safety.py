@@ -30,7 +30,7 @@ class Lab(Rehearsal):
         super().__init__(dataclasses.replace(roster_for(scenario), **changes), scenario)
         self.wish = FLAT_OUT
 
-    def decide(self):
+    def decide(self, step):
         return dict.fromkeys(self.robots.names, self.wish)
 
     def moving(self, name=None):
@@ -75,8 +75,8 @@ def test_the_wheels_stand_still_within_half_a_second(fault, phase):
 @pytest.mark.parametrize('halt', ['stop', 'disarm'])
 def test_a_stop_is_sent_and_does_not_wait_for_the_last_command_to_expire(halt):
     lab = Lab(emulation=Emulation(packet_loss=0)).under_way()
-    step = lab.step
-    lab.run(0.2, until=lambda: lab.step > step)  # these commands last another 0.38 s
+    step = lab.trial.next_step
+    lab.run(0.2, until=lambda: lab.trial.next_step > step)  # these commands last another 0.38 s
     lab.run(0.1)
     getattr(lab.bridge, halt)(lab.now)
     lab.run(0.1)
@@ -155,7 +155,7 @@ def test_a_dead_robot_is_named_and_does_not_delay_the_others():
         'sheep_1 is out: not heard by radio: switch it on, and check its address'
     ]
     assert [lab.bridge.robots[name].false_stops(lab.now) for name in living] == [0, 0, 0]
-    assert [lab.bridge.fleet.links[name].delivery for name in living] == [1, 1, 1]
+    assert [lab.radios.links[name].delivery for name in living] == [1, 1, 1]
 
 
 def test_a_robot_that_lost_power_for_a_moment_stays_out_until_zeroed_and_armed():
@@ -256,7 +256,7 @@ def test_robots_that_arm_by_themselves_go_on_after_a_long_silence_but_not_after_
     bridge.stop(lab.now)
     bridge.clear(lab.now)
     assert not arms_again()
-    kinds = [kind for kind, _ in bridge.events]
+    kinds = [kind for kind, _ in lab.events]
     assert kinds == [*['robot_out'] * 5, 'pause', 'resume', *['robot_back'] * 5, 'emergency_stop']
 
 
@@ -265,10 +265,10 @@ def test_a_change_reaches_the_motors_and_the_percepts():
     lab.wish = Velocity(0.0, 2.0)
     lab.under_way(2.0)
     steps = lab.robots.electronics.terminals['motors'][3].copy()
-    lab.bridge.configure(load_scenario('robots', {'wheels.track': 0.164, 'perception.range': 30}))
-    lab.run(0.6)
+    lab.scenario = load_scenario('robots', {'wheels.track': 0.164, 'perception.range': 30})
+    lab.run(0.8)
     assert lab.robots.electronics.terminals['motors'][3] == pytest.approx(2 * steps, abs=1)
-    assert len(lab.bridge.senses.percepts(DOG, 0, lab.now, None).neighbours) == 0
+    assert len(lab.bridge.estimator.sense(0, lab.now, None)[DOG].neighbours) == 0
 
 
 @pytest.mark.parametrize(('changes', 'first'), [({}, 0), ({'motion_capture': None}, 3)])
@@ -276,7 +276,7 @@ def test_odometry_starts_where_a_simulation_starts(changes, first):
     scenario = load_scenario('robots', {'dog.count': 3})
     lab = Rehearsal(dataclasses.replace(roster_for(scenario), **changes), scenario)
     lab.start()
-    starts = [odometry.at(lab.now).position for odometry in lab.bridge.senses.odometry.values()]
+    starts = [odometry.at(lab.now).position for odometry in lab.bridge.estimator.odometry.values()]
     simulated = place_herd(scenario).positions @ (1, 1j)
     assert starts[first:-1] == pytest.approx(simulated[first:], abs=0.005)
 
@@ -296,8 +296,8 @@ def test_reports_from_a_stranger_are_ignored_and_other_firmware_is_named():
     flat_battery = protocol.seal(b'\x01R' + b'\x7f' * 4 + bytes(7))
     output += xbee.encode(xbee.Receive(0x0013A200DEADBEEF, 9, 1, flat_battery))
     lab.run(0.1)
-    assert (lab.log[1:], list(lab.bridge.fleet.strangers)) == ([], [0x0013A200DEADBEEF])
-    address = lab.bridge.fleet.links['dog_0'].address
+    assert (lab.log[1:], list(lab.radios.strangers)) == ([], [0x0013A200DEADBEEF])
+    address = lab.radios.links['dog_0'].address
     lab.robots.electronics.switch('dog_0', on=False)
     lab.run(0.1)
     output += xbee.encode(xbee.Receive(address, 9, 1, protocol.seal(b'\x02R' + bytes(11))))
@@ -314,5 +314,5 @@ def test_robots_on_two_coordinators_flash_in_step_and_see_each_other():
     lab.run(5.0)
     dog = lab.robots.herd.positions[-1]
     for name, position in zip(lab.robots.names[:-1], lab.robots.herd.positions, strict=False):
-        seen = lab.bridge.senses.estimate(name, lab.now).position - complex(*dog)
+        seen = lab.bridge.estimator.estimate(name, lab.now).position - complex(*dog)
         assert abs(np.angle(seen / complex(*(position - dog)))) < 0.3

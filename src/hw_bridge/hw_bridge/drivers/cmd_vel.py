@@ -51,6 +51,12 @@ class CmdVelDriver:
         message.twist.linear.x, message.twist.angular.z = map(float, velocity)
         self._publisher.publish(message if self._message == 'twist_stamped' else message.twist)
 
+    def stop(self, now: float) -> None:
+        self.send(AT_REST, now, now)
+
+    def zero_heading(self) -> None:
+        pass
+
     def is_late(self, now: float) -> bool:
         return False
 
@@ -62,7 +68,7 @@ class CmdVelDriver:
             self._checked_at, self._problem = now, self._listener_problem()
         return self._problem
 
-    def trial_problem(self) -> str:
+    def trial_problem(self, *, arming: bool) -> str:
         return ''
 
     def warnings(self) -> list[str]:

@@ -16,6 +16,7 @@ class DriverStatus(NamedTuple):
     linked: bool
     delivery: float = math.nan  # the share of recent commands that arrived
     battery: float = math.nan  # volts
+    imu_ready: bool | None = None  # None if it has no IMU
     heading_zeroed: bool = True
     timeouts: int = 0  # commands that expired on the robot while it drove
 
@@ -31,6 +32,12 @@ class RobotDriver(Protocol):
     def send(self, velocity: Velocity, until: float, now: float) -> Velocity:
         """Have the robot move at a velocity until a time. Return what its wheels make of that."""
 
+    def stop(self, now: float) -> None:
+        """Send a stop at once, before anything else that waits."""
+
+    def zero_heading(self) -> None:
+        """Have the robot's IMU take its present heading as zero."""
+
     def is_late(self, now: float) -> bool:
         """Tell whether the robot should wait, because we have not heard from it."""
 
@@ -40,10 +47,28 @@ class RobotDriver(Protocol):
     def problem(self, now: float) -> str:
         """Say why the robot cannot even be jogged, or return an empty string."""
 
-    def trial_problem(self) -> str:
+    def trial_problem(self, *, arming: bool) -> str:
         """Say what else keeps it out of a trial, or return an empty string."""
 
     def warnings(self) -> list[str]:
         """List what may spoil a trial, but does not keep the robot out."""
 
     def status(self, now: float) -> DriverStatus: ...
+
+
+class Connection(Protocol):
+    """What the drivers of several robots share, such as a radio."""
+
+    def read(self, now: float) -> None:
+        """Take in what the robots have sent."""
+
+    def transmit(self, now: float) -> None:
+        """Send what the drivers have been given, as far as it is due."""
+
+    def problem(self) -> str:
+        """Say why the connection is lost, or return an empty string."""
+
+    def warnings(self) -> list[tuple[str, str]]:
+        """List subjects, each with a warning or an empty string."""
+
+    def close(self) -> None: ...

@@ -100,8 +100,11 @@ class LightEstimator:
             else:
                 fixes.pop(lamp, None)
 
-    def percepts(self, kind: int, step: int, now: float, radio: Floats) -> Percepts:
-        """Return what each sheep, or each dog, knows. `radio` is what the dogs last said."""
+    def sense(self, step: int, now: float, radio: Floats) -> list[Percepts]:
+        """Return the sheep's percepts and the dogs'. `radio` is what the dogs last said."""
+        return [self._percepts(kind, step, now, radio) for kind in (SHEEP, DOG)]
+
+    def _percepts(self, kind: int, step: int, now: float, radio: Floats) -> Percepts:
         agents, offsets, _, no_radio = empty_percepts(len(self.names[kind]))
         agents['seed'], agents['step'] = self._scenario.seed, step
         neighbours: list[_Neighbour] = []

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from hw_bridge.drivers.three_pi.budget import Budget, plan_budget
+from hw_bridge.drivers.three_pi.connection import ThreePiConnection
 from hw_bridge.drivers.three_pi.coordinator import Coordinator
-from hw_bridge.drivers.three_pi.driver import ThreePiDriver
 from hw_bridge.drivers.three_pi.fleet import STRANGER, Fleet
 from hw_bridge.drivers.three_pi.radio_settings import SettingsCheck
 from hw_bridge.maintenance.bench import Bench
@@ -30,12 +30,12 @@ class Finding(NamedTuple):
 def check_radios(roster: Roster, scenario: Scenario, bench: Bench) -> Iterator[Finding]:
     """Check the ports, the coordinators' settings and every 3pi. Nothing moves."""
     budget = plan_budget(roster, scenario.units.step, flashing=True)
-    with contextlib.closing(Fleet(roster, budget, bench.open_port)) as fleet:
+    with contextlib.closing(ThreePiConnection(roster, scenario, budget, bench.open_port)) as fleet:
         for coordinator in fleet.coordinators:
             yield from _check_coordinator(fleet, coordinator, bench)
         reachable = [name for name, link in fleet.links.items() if not link.coordinator.problem]
         if reachable:
-            yield from _check_robots(fleet, reachable, roster, scenario, bench)
+            yield from _check_robots(fleet, reachable, bench)
 
 
 def describe_budget(budget: Budget) -> str:
@@ -88,14 +88,10 @@ def _why_silent(fleet: Fleet, coordinator: Coordinator, bench: Bench) -> str:
     return f'it does not answer in API mode, at any speed: {fix}'
 
 
-def _check_robots(
-    fleet: Fleet, names: list[str], roster: Roster, scenario: Scenario, bench: Bench
-) -> Iterator[Finding]:
-    drivers = ThreePiDriver.of_fleet(fleet, roster, scenario)
-    start = bench.tick()
+def _check_robots(fleet: ThreePiConnection, names: list[str], bench: Bench) -> Iterator[Finding]:
+    drivers, start = fleet.drivers, bench.tick()
     while (now := bench.tick()) < start + LISTEN_SECONDS:
-        for name, report in fleet.receive(now):
-            drivers[name].note_report(report, now)
+        fleet.read(now)
         fleet.transmit(now)
     for name in names:
         driver, status = drivers[name], drivers[name].status(now)

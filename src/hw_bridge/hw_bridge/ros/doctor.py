@@ -29,7 +29,7 @@ class _Tracks:
     """Each body's measurements since the check began."""
 
     def __init__(self, client: Client, roster: Roster, fence: Fence) -> None:
-        self.source = PoseTopics(client.node, roster, fence, time.monotonic)
+        self.source = PoseTopics(client.node, roster, fence.beyond, time.monotonic)
         self._tracks: dict[str, list[Measurement]] = {name: [] for name in roster.robots}
 
     def __getitem__(self, name: str) -> list[Measurement]:

@@ -11,6 +11,7 @@ from std_msgs.msg import Float64, Header, String
 from hw_bridge import topics
 from hw_bridge.bridge import Bridge, State
 from hw_bridge.drivers.driver import LOST_AFTER, DriverStatus
+from hw_bridge.drivers.three_pi.connection import ThreePiConnection
 from hw_bridge.drivers.three_pi.driver import POOR_DELIVERY
 from hw_bridge.drivers.three_pi.protocol import VERSION, Report
 from hw_bridge.ros.trials import Clock
@@ -31,9 +32,10 @@ _REPORT_TOPICS = {
 
 
 class Telemetry:
-    def __init__(self, node: Node, bridge: Bridge, clock: Clock) -> None:
-        self._bridge, self._clock = bridge, clock
-        self._lamps = {slot: name for name, slot in bridge.fleet.budget.slots.items() if slot}
+    def __init__(self, node: Node, bridge: Bridge, radios: ThreePiConnection, clock: Clock) -> None:
+        self._bridge, self._radios, self._clock = bridge, radios, clock
+        radios.listeners.append(self._publish_report)
+        self._lamps = {slot: name for name, slot in radios.budget.slots.items() if slot}
         self._status = node.create_publisher(FleetStatus, topics.STATUS, latched(1))
         self._diagnostics = node.create_publisher(DiagnosticArray, topics.DIAGNOSTICS, 10)
         self._publishers = {
@@ -41,7 +43,7 @@ class Telemetry:
                 node.create_publisher(kind, f'/{name}/{topic}', 10)
                 for topic, kind in _REPORT_TOPICS.items()
             ]
-            for name in bridge.fleet.links.keys() - {GOAL}
+            for name in radios.links.keys() - {GOAL}
         }
         provenance = {'roster': roster_data(bridge.roster), 'firmware_protocol': VERSION}
         node.create_publisher(String, PROVENANCE, latched(1)).publish(
@@ -50,11 +52,10 @@ class Telemetry:
         node.create_timer(STATUS_PERIOD, self.publish_status)
         node.create_timer(DIAGNOSTICS_PERIOD, self._publish_diagnostics)
 
-    def publish_report(self, name: str, report: Report) -> None:
+    def _publish_report(self, name: str, report: Report, sent_at: float) -> None:
         if name == GOAL:
             return
         light, heading, battery = self._publishers[name]
-        sent_at = self._bridge.fleet.links[name].clock.our_time(report.clock)
         header = Header(stamp=stamp_of(self._clock.stamp(sent_at)), frame_id=body_frame(name))
         if light.get_subscription_count():
             readings = LightReadings(header=header)
@@ -95,7 +96,7 @@ class Telemetry:
         seen = robot.monitor is not None and now - robot.monitor.time < LOST_AFTER
         return RobotStatus(
             name=robot.name,
-            linked=status.linked and (seen or robot.name in bridge.three_pis),
+            linked=status.linked and (seen or robot.name in self._radios.drivers),
             delivery=status.delivery,
             battery=status.battery,
             armed=bridge.may_move(robot),
@@ -109,7 +110,7 @@ class Telemetry:
         level = DiagnosticStatus.OK if fleet.fence else DiagnosticStatus.WARN
         level = DiagnosticStatus.ERROR if fleet.state == FleetStatus.STOPPED else level
         statuses = [_diagnosis('safety', level, f'{fleet.state}: {fleet.reason}')]
-        radios = zip(self._bridge.fleet.coordinators, self._bridge.fleet.budget.loads, strict=True)
+        radios = zip(self._radios.coordinators, self._radios.budget.loads, strict=True)
         for number, (radio, load) in enumerate(radios):
             level = DiagnosticStatus.ERROR if radio.problem else DiagnosticStatus.OK
             status = _diagnosis(f'radio {number}', level, radio.problem, planned_air_load=load.air)

@@ -8,7 +8,6 @@ from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 
 from hw_bridge.roster import Roster
-from hw_bridge.safety.fence import Fence
 from hw_bridge.tracking.motion_capture import MotionCaptureFrame
 from hw_bridge.tracking.source import Measurement
 from sheepdog_core.graph.messages import nanoseconds
@@ -21,10 +20,14 @@ class PoseTopics:
     """`clock` gives the time in seconds that the measurements carry."""
 
     def __init__(
-        self, node: Node, roster: Roster, fence: Fence, clock: Callable[[], float]
+        self,
+        node: Node,
+        roster: Roster,
+        beyond_fence: Callable[[complex], float],
+        clock: Callable[[], float],
     ) -> None:
         self._roster, self._clock, self._wall_clock = roster, clock, node.get_clock()
-        self._frame = MotionCaptureFrame(roster, fence.beyond)
+        self._frame = MotionCaptureFrame(roster, beyond_fence)
         self._stamps: dict[str, int] = {}
         self._waiting: list[Measurement] = []
         for name in roster.robots:

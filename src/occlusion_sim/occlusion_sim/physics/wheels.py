@@ -20,11 +20,14 @@ def wheel_gains(seed: int, count: int, spread: float) -> Floats:
 
 
 @kernel
-def roll(left: float, right: float, gains: Floats, wheels: Record) -> tuple[float, float]:
-    """Return the speed and turn rate of a robot whose motors stand at these signed steps."""
-    speed_per_step = wheels.top_speed / wheels.steps
-    left = left * gains[0] * speed_per_step if abs(left) > wheels.dead_band else 0.0
-    right = right * gains[1] * speed_per_step if abs(right) > wheels.dead_band else 0.0
+def wheel_speed(step: float, gain: float, wheels: Record) -> float:
+    """Return the speed of a wheel whose motor stands at a signed step."""
+    return step * gain * (wheels.top_speed / wheels.steps) if abs(step) > wheels.dead_band else 0.0
+
+
+@kernel
+def body_velocity(left: float, right: float, wheels: Record) -> tuple[float, float]:
+    """Return the speed and the turn rate of a robot whose wheels have these speeds."""
     return (left + right) / 2.0, (right - left) / wheels.track
 
 
@@ -36,7 +39,9 @@ def follow_commands(commands: Floats, gains: Floats, wheels: Record) -> Floats:
         speed, difference = commands[robot, 0], commands[robot, 2] * wheels.track / 2.0
         # Slowing both wheels alike keeps the curve when one would pass its top speed.
         steps_per_speed = wheels.steps / max(wheels.top_speed, abs(speed) + abs(difference))
-        left = np.rint((speed - difference) * steps_per_speed)
-        right = np.rint((speed + difference) * steps_per_speed)
-        motions[robot, 0], motions[robot, 2] = roll(left, right, gains[robot], wheels)
+        left = wheel_speed(np.rint((speed - difference) * steps_per_speed), gains[robot, 0], wheels)
+        right = wheel_speed(
+            np.rint((speed + difference) * steps_per_speed), gains[robot, 1], wheels
+        )
+        motions[robot, 0], motions[robot, 2] = body_velocity(left, right, wheels)
     return motions

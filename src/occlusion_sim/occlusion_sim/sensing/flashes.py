@@ -92,6 +92,33 @@ def _read(lux: float, observer: int, sensor: int, slot: int, sensors: _Sensors) 
 
 
 @kernel
+def illuminate(
+    bodies: Records,
+    first: int,
+    goal: tuple[float, float],
+    optics: Record,
+    walls: Edges | None,
+    hills: Hills | None,
+    light: Record,
+    lit: NDArray[np.bool_],
+    lux: Floats,
+) -> None:
+    """Fill `lux` by observer, lamp and sensor, for the observers from `first` and the `lit` lamps.
+
+    The goal's lamp comes after the bodies'.
+    """
+    view, who = make_view(len(bodies)), np.empty(len(bodies), np.int64)
+    for observer in range(first, first + len(lux)):
+        look_around(view, who, bodies, observer, optics)
+        for lamp in range(len(lit)):
+            if lamp != observer and lit[lamp]:
+                place = (bodies[lamp].x, bodies[lamp].y) if lamp < len(bodies) else goal
+                x, y, share = lamp_as_seen(view, bodies[observer], place, optics, walls, hills)
+                for sensor in range(_SENSORS):
+                    lux[observer - first, lamp, sensor] = share * illuminance(x, y, sensor, light)
+
+
+@kernel
 def _read_flashes(
     bodies: Records,
     observers: tuple[int, int],
@@ -102,23 +129,21 @@ def _read_flashes(
     sensors: _Sensors,
 ) -> None:
     count, light = len(bodies), sensors.light
-    view, who = make_view(count), np.empty(count, np.int64)
+    lux = np.empty((1, count + 1, _SENSORS))
     dark, readings = np.empty(_SENSORS), np.empty(_SENSORS)
     for observer in range(observers[0], observers[1]):
         own = bodies[observer]
         cos, sin = math.cos(own.heading), math.sin(own.heading)
-        look_around(view, who, bodies, observer, optics)
+        illuminate(bodies, observer, goal, optics, walls, hills, light, sensors.flashing, lux)
         for sensor in range(_SENSORS):
             dark[sensor] = _read(0.0, observer, sensor, count + 1, sensors)
         # Only dogs look for the goal.
         for lit in range(count + (observer >= optics.sheep_count)):
             if lit == observer or not sensors.flashing[lit]:
                 continue
-            lamp = (bodies[lit].x, bodies[lit].y) if lit < count else goal
-            x, y, share = lamp_as_seen(view, own, lamp, optics, walls, hills)
             for sensor in range(_SENSORS):
-                lux = share * illuminance(x, y, sensor, light)
-                readings[sensor] = _read(lux, observer, sensor, lit, sensors) - dark[sensor]
+                level = _read(lux[0, lit, sensor], observer, sensor, lit, sensors)
+                readings[sensor] = level - dark[sensor]
             x, y, seen = locate_light(readings, light.k, light.threshold)
             estimate = sensors.estimates[observer, lit]
             estimate[0], estimate[1] = rotated(x, y, cos, sin) if seen else (math.nan, math.nan)

@@ -26,7 +26,7 @@ _SMALL_HERD = 150
 
 
 def optics_of(scenario: Scenario, kind: int = SHEEP) -> Record:
-    """Pack what the kernels of `occlusion_sim.sensing.sight` need to know of one kind of observer."""
+    """Pack what the kernels of `sight` need to know of one kind of observer."""
     return as_record(
         sheep_count=scenario.sheep.count,
         radius=scenario.radius,

@@ -1,4 +1,4 @@
-"""Write arrays into rclpy's messages. `sheepdog_core.graph.messages` reads them back, bit for bit."""
+"""Write arrays into rclpy's messages. `graph.messages` reads them back, bit for bit."""
 
 from array import array
 from typing import Any

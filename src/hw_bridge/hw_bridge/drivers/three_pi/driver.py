@@ -23,22 +23,11 @@ class ThreePiDriver:
     def __init__(
         self, name: str, roster: Roster, fleet: Fleet, others: dict[str, 'ThreePiDriver']
     ) -> None:
-        self.link, self._all = fleet.links[name], others
+        self.link, self._fleet, self._all = fleet.links[name], fleet, others  # they see its lamp
         self._entry, self._low_battery = roster.robots[name], roster.safety.low_battery
         self._has_wheels, self._by_light = name != GOAL, self.link.own_slot != DARK_SLOT
         self._battery_good_at = -math.inf
         self._peaks: dict[int, deque[int]] = defaultdict(lambda: deque(maxlen=25))
-
-    @classmethod
-    def of_fleet(
-        cls, fleet: Fleet, roster: Roster, scenario: Scenario
-    ) -> dict[str, 'ThreePiDriver']:
-        """Make a driver for each link. Each knows the others, since they see its lamp."""
-        drivers: dict[str, ThreePiDriver] = {}
-        for name in fleet.links:
-            drivers[name] = cls(name, roster, fleet, drivers)
-            drivers[name].configure(scenario)
-        return drivers
 
     def configure(self, scenario: Scenario) -> None:
         self._drive, self._light = Drive(self._entry, scenario), scenario.perception.light
@@ -53,6 +42,12 @@ class ThreePiDriver:
         motors, given = self._drive.nearest(velocity)
         self.link.drive(motors, until)
         return given
+
+    def stop(self, now: float) -> None:
+        self.link.stop(now)
+
+    def zero_heading(self) -> None:
+        self.link.zero_heading()
 
     def is_late(self, now: float) -> bool:
         return now - self.link.heard_at > LATE_REPORT
@@ -70,8 +65,10 @@ class ThreePiDriver:
             return 'its 3pi does not answer: switch it on, and load the serial slave program'
         return f'its battery is low ({volts:.2f} V): change it'
 
-    def trial_problem(self) -> str:
-        return self.heading_problem() if self._by_light else ''
+    def trial_problem(self, *, arming: bool) -> str:
+        # A radio that restarts in a trial has to be asked again, which is no fault.
+        settings = self._fleet.settings_problem() if arming else ''
+        return settings or (self.heading_problem() if self._by_light else '')
 
     def heading_problem(self) -> str:
         """Say why its heading cannot be trusted, or return an empty string."""
@@ -113,6 +110,7 @@ class ThreePiDriver:
             linked=not link.problem(now),
             delivery=link.delivery,
             battery=link.report.battery if link.report and self._has_wheels else math.nan,
+            imu_ready=link.imu_ready if self._has_wheels else None,
             heading_zeroed=not self.heading_problem(),
             timeouts=link.timeouts,
         )

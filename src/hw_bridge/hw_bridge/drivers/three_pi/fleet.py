@@ -3,7 +3,7 @@
 from hw_bridge.drivers.three_pi import xbee
 from hw_bridge.drivers.three_pi.budget import Budget
 from hw_bridge.drivers.three_pi.coordinator import Coordinator, OpenPort, open_serial
-from hw_bridge.drivers.three_pi.link import STOPPED, Link
+from hw_bridge.drivers.three_pi.link import Link
 from hw_bridge.drivers.three_pi.protocol import Report
 from hw_bridge.drivers.three_pi.radio_settings import SettingsCheck
 from hw_bridge.roster import Roster
@@ -70,10 +70,8 @@ class Fleet:
             link.send_if_due(now)
 
     def stop_all(self, now: float) -> None:
-        """Send every robot a stop at once, whatever the radio is still trying to deliver."""
         for link in self.links.values():
-            link.drive(STOPPED, now)
-            link.send(now)
+            link.stop(now)
 
     def close(self) -> None:
         for coordinator in self.coordinators:

@@ -126,6 +126,11 @@ class Link:
             self._has_news, self._stop_frames = True, None
         self._motors, self._motors_until = motors, until
 
+    def stop(self, now: float) -> None:
+        """Send a stop at once, whatever the radio is still trying to deliver."""
+        self.drive(STOPPED, now)
+        self.send(now)
+
     def zero_heading(self) -> None:
         """Have the robot take its present heading as zero."""
         if self.report is not None:

@@ -1,0 +1,129 @@
+"""The steps of a trial on robots, which count only while the robots are armed."""
+
+from collections.abc import Mapping
+from enum import IntEnum
+from typing import Protocol
+
+from hw_bridge.bridge import Bridge, RefusedError, State
+from hw_bridge.herd_state import HerdStateSource, MakePhysics
+from hw_bridge.motion import Velocity
+from sheepdog_core.graph import events
+from sheepdog_core.herd import Herd
+from sheepdog_core.scenario import Scenario
+from sheepdog_core.wording import listed
+
+PATIENCE = 45.0  # seconds to wait for nodes at the start and the end of a trial
+
+
+class Phase(IntEnum):
+    """The values are those of sheepdog_msgs/RunStatus."""
+
+    STARTING, RUNNING, PAUSED, FINISHED = range(4)
+
+
+class TrialListener(Protocol):
+    """The agents and the observers of a trial: a ROS graph, or a rehearsal."""
+
+    def on_phase(self, phase: Phase, detail: str) -> None: ...
+
+    def on_event(self, kind: str, detail: str) -> None: ...
+
+    def on_step(self, herd: Herd, now: float) -> None:
+        """Take a state, and have the agents answer it through `Trial.obey`."""
+
+    def late_observers(self) -> list[str]:
+        """Name those that the first step should wait for."""
+
+
+class Trial:
+    def __init__(
+        self, bridge: Bridge, listener: TrialListener, make_physics: MakePhysics | None = None
+    ) -> None:
+        self.phase, self._detail = Phase.STARTING, ''
+        self.next_step = 0
+        self.steps_per_second = 0.0
+        self.deadline = 0.0  # for the nodes that the start or the end waits for
+        self.states = HerdStateSource(bridge, make_physics)
+        self._bridge, self._listener = bridge, listener
+        self._unheard = {robot.name for robot in bridge.agents}
+        self._interrupted = False
+        self._stepped_at = self._running_seconds = 0.0
+
+    def arm(self, now: float) -> str:
+        if self.phase is Phase.FINISHED:
+            raise RefusedError('this trial has finished; run sheepdog robots next')
+        warnings = self._bridge.warnings()
+        return self._bridge.arm(now) + warnings
+
+    def poll(self, now: float, scenario: Scenario) -> None:
+        """Do what is due. A changed scenario holds from the next step."""
+        bridge = self._bridge
+        self._pass_on_events()
+        due = bridge.step_is_due(now)
+        if bridge.scenario is not scenario and (due or self.next_step == 0):
+            bridge.configure(scenario)
+        if self.phase is Phase.FINISHED:
+            return
+        if bridge.state is not State.ARMED:
+            self._interrupted = True
+            self._enter(Phase.PAUSED if self.next_step > 1 else Phase.STARTING, bridge.reason)
+        elif self.next_step == 0:
+            self.deadline = now + PATIENCE
+            self._step(now)
+        elif self.next_step == 1 and now < self.deadline and (late := self._late_nodes()):
+            # An agent loads its rule at its first percept, and nobody may get a head start.
+            bridge.hold(now)
+            self._enter(Phase.STARTING, f'waiting for {listed(late)}')
+        elif due:
+            self._enter(Phase.RUNNING)
+            self._step(now)
+            if self.next_step > scenario.steps:
+                self._finish(now)
+
+    def obey(
+        self, velocities: Mapping[str, Velocity], age: float, now: float, *, latest: bool = True
+    ) -> None:
+        """Take agents' answers to a state that is `age` seconds old, and may be the `latest`."""
+        if latest and self.next_step:
+            self._unheard -= velocities.keys()
+        for name, velocity in velocities.items():
+            self._bridge.command(name, velocity, age, now)
+
+    def end(self, now: float) -> None:
+        """End the trial before its last step, if it is under way."""
+        if self.next_step and self.phase is not Phase.FINISHED:
+            self._listener.on_event(events.ENDED_EARLY, '')
+            self._finish(now)
+
+    def _late_nodes(self) -> list[str]:
+        return [*sorted(self._unheard), *self._listener.late_observers()]
+
+    def _pass_on_events(self) -> None:
+        happened, self._bridge.events = self._bridge.events, []
+        for kind, detail in () if self.phase is Phase.FINISHED else happened:
+            self._listener.on_event(kind, detail)
+
+    def _enter(self, phase: Phase, detail: str = '') -> None:
+        if (self.phase, self._detail) != (phase, detail):
+            self.phase, self._detail = phase, detail
+            if phase is not Phase.RUNNING:
+                self._stepped_at = 0.0
+            self._listener.on_phase(phase, detail)
+
+    def _step(self, now: float) -> None:
+        herd = self.states.next_step(now, resumed=self._interrupted)
+        self._interrupted, self.next_step = False, herd.step + 1
+        if herd.step > 0:
+            usual = self._bridge.scenario.units.step
+            self._running_seconds += now - self._stepped_at if self._stepped_at else usual
+            self._stepped_at = now
+            self.steps_per_second = herd.step / self._running_seconds
+        self._listener.on_step(herd, now)
+
+    def _finish(self, now: float) -> None:
+        stops = sum(robot.false_stops(now) for robot in self._bridge.agents)
+        out = ''.join(f'; {r.name} was out' for r in self._bridge.robots.values() if r.fault)
+        self._pass_on_events()
+        self._bridge.disarm(now, f'the trial has finished, with {stops} false stops{out}')
+        self.deadline = now + PATIENCE
+        self._enter(Phase.FINISHED)
