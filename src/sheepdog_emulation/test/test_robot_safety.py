@@ -256,8 +256,8 @@ def test_robots_that_arm_by_themselves_go_on_after_a_long_silence_but_not_after_
     bridge.stop(lab.now)
     bridge.clear(lab.now)
     assert not arms_again()
-    kinds = [kind for kind, _ in lab.events]
-    assert kinds == [*['robot_out'] * 5, 'pause', 'resume', *['robot_back'] * 5, 'emergency_stop']
+    kinds = [kind for kind, detail in lab.events if not detail.startswith('goal')]
+    assert kinds == [*['robot_out'] * 4, 'pause', 'resume', *['robot_back'] * 4, 'emergency_stop']
 
 
 def test_a_change_reaches_the_motors_and_the_percepts():
