@@ -1,4 +1,4 @@
-"""The Gymnasium environment, and the examples that docs/extending.md shows."""
+"""The Gymnasium environment, and the examples that docs/how-to/extending.md shows."""
 
 import runpy
 from pathlib import Path
@@ -109,4 +109,4 @@ def test_the_example_plug_ins_bring_the_herd_home(keys):
 
 def test_the_manual_shows_the_example_as_it_is():
     code = (EXAMPLES / 'my_dog.py').read_text().split('\n\n', 1)[1]
-    assert code in (ROOT / 'docs' / 'extending.md').read_text()
+    assert code in (ROOT / 'docs/how-to/extending.md').read_text()

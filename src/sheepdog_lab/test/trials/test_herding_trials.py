@@ -23,7 +23,7 @@ def test_goal_memory_stops_any_herd_on_the_goal(count):
     summary, tracks = trial('paper', OURS | {'sheep.count': count})
     assert summary['guidance_distance'] < 25
     held = summary['held_fraction'] / (1 - summary['arrival_step'] / 1500)
-    assert held > (0.85 if count == 2 else 0.9)  # as docs/dogs.md says
+    assert held > (0.85 if count == 2 else 0.9)  # as docs/explanation/dogs.md says
     strides = np.linalg.norm(np.diff(tracks.dogs[:, 0], axis=0), axis=1)
     assert strides.max() == pytest.approx(0.05)  # 30 units
 
