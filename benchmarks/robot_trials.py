@@ -1,4 +1,4 @@
-"""How often emulated robots bring the herd to the goal. The figures of docs/robots.md.
+"""How often emulated robots bring the herd to the goal, for docs/explanation/emulation.md.
 
 Arrival is judged by the emulator's truth. By default each seed is a real launch, which takes a
 minute of the wall clock; with --virtual it is a rehearsal, without ROS, which takes two seconds.

@@ -1,4 +1,5 @@
-# The table in docs/dogs.md. benchmarks/tune_dogs.py found the keys under `adjust`, on other seeds.
+# docs/explanation/dogs.md has the result.
+# benchmarks/tune_dogs.py found the keys under `adjust`, on other seeds.
 format_version: 1
 title: Every dog against every sheep model
 description: >-

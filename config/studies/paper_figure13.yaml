@@ -1,4 +1,4 @@
-# Section 4.4 of the paper. docs/replication.md sets the result beside its claims.
+# Section 4.4 of the paper. docs/explanation/replication.md sets the result beside its claims.
 format_version: 1
 title: The paper's Figure 13
 description: >-

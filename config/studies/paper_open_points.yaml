@@ -1,4 +1,5 @@
-# What the paper leaves open, changed one point at a time. docs/replication.md has the result.
+# What the paper leaves open, changed one point at a time.
+# docs/explanation/replication.md has the result.
 format_version: 1
 title: The open points of the paper's model
 description: Each reading differs from the paper scenario in one point, and is compared with it.

@@ -1,4 +1,5 @@
-# docs/terrain.md gives the result, and benchmarks/scale.py what time slicing gains in speed.
+# docs/explanation/terrain.md gives the result.
+# benchmarks/scale.py measures what time slicing gains in speed.
 format_version: 1
 title: What time slicing costs in herding
 description: >-

@@ -1,4 +1,4 @@
-/* The radio payloads. docs/firmware.md gives the layout; hw_bridge/protocol.py is the other end. */
+/* The radio payloads. docs/reference/protocol.md has the layout, and hw_bridge is the other end. */
 #ifndef PROTOCOL_H
 #define PROTOCOL_H
 

@@ -14,7 +14,7 @@ import pytest
 from sheepdog_bringup.cli import main
 
 ROOT = Path(__file__).parents[2]
-PAGES = sorted([*ROOT.glob('*.md'), *ROOT.glob('docs/*.md')])
+PAGES = sorted([*ROOT.glob('*.md'), *ROOT.glob('docs/**/*.md')])
 BLOCK = re.compile(
     r'^(?:<!-- (file|not run): ([^\n]*) -->\n)?```(\w*)\n(.*?)^```', re.MULTILINE | re.DOTALL
 )

@@ -10,7 +10,7 @@ import pytest
 import sheepdog as sd
 from sheepdog_lab.runs import from_trial
 
-PAGE = (Path(__file__).resolve().parents[3] / 'docs/api.md').read_text()
+PAGE = (Path(__file__).resolve().parents[3] / 'docs/reference/api.md').read_text()
 SMALL = {'sheep.count': 4, 'steps': 60}
 
 

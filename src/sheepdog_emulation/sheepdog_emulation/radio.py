@@ -16,7 +16,7 @@ DISCOVERY_TIME = 0.1  # to find a node whose short address the sender left open
 MAX_BACKLOG = 0.1  # seconds of traffic that may wait for the channel
 AT_DELAY = 0.01
 
-# A coordinator set up as docs/firmware.md says.
+# A coordinator set up as docs/how-to/firmware.md says.
 SETTINGS = {
     b'AP': b'\x02',
     b'AO': b'\x00',
