@@ -1,4 +1,4 @@
-"""Who plays each agent of a scenario, and so where percepts come from."""
+"""Which robot is assigned to each agent of a scenario, and so where percepts come from."""
 
 from hw_bridge.roster import GOAL, Entry, MotionCapture, Radio, Roster
 from hw_bridge.safety.fence import Fence
@@ -21,7 +21,7 @@ def senses_by_light(roster: Roster, scenario: Scenario) -> bool:
 
 
 def check_assignment(roster: Roster, scenario: Scenario) -> None:
-    """Refuse a roster that cannot play the scenario."""
+    """Refuse a roster that does not fit the scenario."""
     if scenario.drive != 'differential':
         raise InputError(
             'drive: robots cannot slide sideways; use scenario:=robots, or one that extends it'
@@ -38,12 +38,12 @@ def check_assignment(roster: Roster, scenario: Scenario) -> None:
             raise InputError("robots: the dog finds the goal by its lamp; add 'goal' to the roster")
     elif roster.motion_capture is None:
         missing = simulated_agents(roster, scenario)
-        reason, mend = (
+        reason, fix = (
             (f'{missing[0]} is not on the roster, and simulated agents need', 'add it')
             if missing
             else ('ideal perception needs', 'set perception.sensor=light')
         )
-        raise InputError(f'robots: {reason} motion capture; {mend}, or a motion_capture section')
+        raise InputError(f'robots: {reason} motion capture; {fix}, or a motion_capture section')
 
 
 def roster_for(scenario: Scenario) -> Roster:

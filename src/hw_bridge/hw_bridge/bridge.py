@@ -71,19 +71,19 @@ class Bridge:
         self.agents = [robot for robot in self.robots.values() if robot.name != GOAL]
         self.gate = SafetyGate(roster, scenario, self.robots, hardware.poses)
         self.state, self.reason = State.DISARMED, 'waiting to be armed'
-        self.trial_begun = False
-        self.events: list[tuple[str, str]] = []  # what disturbed the trial; the caller takes them
-        self.disarmed_itself = False  # for a fault, and not at the operator's word
+        self.run_begun = False
+        self.events: list[tuple[str, str]] = []  # what disturbed the run; the caller takes them
+        self.disarmed_itself = False  # because of a fault, and not by the operator
         self._real = [robot for robot in self.agents if robot.driver]
         self._simulated = [robot for robot in self.agents if not robot.driver]
         self._launched = scenario
         self._announce = announce
-        self._out: set[str] = set()  # of the trial
+        self._out: set[str] = set()  # of the run
         self._since = 0.0  # when the state was entered
         self._homes: dict[str, Pose] = {}
         self._jog: _Jog | None = None
         self._steered_at = -math.inf
-        self._beat = 0
+        self._step_number = 0
 
     def configure(self, scenario: Scenario) -> None:
         """Take up a changed scenario."""
@@ -130,15 +130,15 @@ class Bridge:
         self._since = now
 
     def problem(self, robot: Robot, now: float, *, patient: bool = False) -> str:
-        """Say what keeps a robot out of a trial, or return an empty string.
+        """Say what keeps a robot out of a run, or return an empty string.
 
-        A running trial is `patient`: it gives a bad pose, or a radio that has restarted, some time.
+        If `patient`, as during a run, a bad pose or a restarted radio gets time to recover.
         """
         if robot.driver is None:
             return ''
         return (
             robot.driver.problem(now)
-            or robot.driver.trial_problem(arming=not patient)
+            or robot.driver.run_problem(arming=not patient)
             or self.gate.pose_problem(robot, now, patient=patient)
         )
 
@@ -157,8 +157,8 @@ class Bridge:
 
     def step_is_due(self, now: float) -> bool:
         """Return true once in each step of the scenario, armed or not."""
-        beat = math.floor(now / self.scenario.units.step)
-        due, self._beat = beat != self._beat, beat
+        number = math.floor(now / self.scenario.units.step)
+        due, self._step_number = number != self._step_number, number
         return due
 
     def may_move(self, robot: Robot) -> bool:
@@ -167,34 +167,34 @@ class Bridge:
         return self.state is State.ARMED and robot.name != GOAL and not robot.fault
 
     def arm(self, now: float) -> str:
-        """Start a trial if every robot is fit, or go on with one with those that are."""
+        """Start a run if every robot is fit, or go on with one with those that are."""
         if self.state is not State.ARMED:
             self._require_disarmed()
         problems = {name: self.problem(robot, now) for name, robot in self.robots.items()}
         unfit = self.unfit(now)
-        if unfit and not (self.trial_begun and self._any_fit(problems)):
+        if unfit and not (self.run_begun and self._any_fit(problems)):
             raise RefusedError(f'not armed:{unfit}')
-        if not self.trial_begun:
-            self._begin_trial(now)
+        if not self.run_begun:
+            self._begin_run(now)
         elif self.state is not State.ARMED:
             self._note(events.RESUME)
         for robot in self.robots.values():
             self._set_fault(robot, problems[robot.name])
         self._jog = None
-        self._act(now)  # so that no jog runs on into the trial
+        self._act(now)  # so that no jog lasts into the run
         fenced = self.roster.motion_capture is not None
-        self._enter(State.ARMED, 'a trial is running' if fenced else NO_FENCE, now)
+        self._enter(State.ARMED, 'a run is under way' if fenced else NO_FENCE, now)
         return f'armed: {self.reason}' + (f'; left out:{unfit}' if unfit else '')
 
     def arm_when_ready(self, now: float) -> bool:
-        """Stand in for the operator of emulated robots. Tell whether the trial has begun."""
-        if self.state is State.DISARMED and (self.disarmed_itself or not self.trial_begun):
-            for driver in () if self.trial_begun else self._hardware.drivers.values():
+        """Stand in for the operator of emulated robots. Tell whether the run has begun."""
+        if self.state is State.DISARMED and (self.disarmed_itself or not self.run_begun):
+            for driver in () if self.run_begun else self._hardware.drivers.values():
                 if (status := driver.status(now)).imu_ready and not status.heading_zeroed:
                     driver.zero_heading()
             if now - self._since > _SETTING_OUT and not self.unfit(now):
                 self.arm(now)
-        return self.trial_begun
+        return self.run_begun
 
     def disarm(self, now: float, reason: str = 'disarmed by the operator') -> str:
         if self.state is State.ARMED:
@@ -243,36 +243,36 @@ class Bridge:
         if problem := _driver_problem(robot, now):
             raise RefusedError(f'{name}: {problem}')
         if robot.monitor:
-            robot.monitor.forgive()  # the jog shows whether the pose follows now
+            robot.monitor.trust_again()  # the jog shows whether the pose follows now
         self._jog = _Jog(robot, velocity, now + seconds)
         self._note(events.JOG, name)
         self._steer(now)
         return f'jogging {name} for {seconds:g} s'
 
     def return_to_start(self, now: float) -> str:
-        """Drive the robots back to where they stood when the last trial was first armed."""
+        """Drive the robots back to where they stood when the last run was first armed."""
         self._require_disarmed()
         if self.roster.motion_capture is None:
             raise RefusedError('returning needs motion capture; carry the robots back')
         if not self._homes:
-            raise RefusedError('no trial has been armed yet, so there is no start to return to')
+            raise RefusedError('no run has been armed yet, so there is no start to return to')
         for robot in self.agents:
             robot.fault = ''
         self._note(events.RETURN)
         self._enter(State.RETURNING, 'driving back to the start', now)
         return self.reason
 
-    def next_trial(self, now: float) -> None:
-        """End this trial. The next begins when it is armed."""
-        self.disarm(now, 'waiting for the next trial to be armed')
-        self.trial_begun, self.events = False, []
+    def next_run(self, now: float) -> None:
+        """End this run. The next begins when it is armed."""
+        self.disarm(now, 'waiting for the next run to be armed')
+        self.run_begun, self.events = False, []
         for robot in self._real:
             robot.allowed_at = -math.inf  # so that it may be carried to the next start at once
         if self.estimator:
             self.estimator.restart(self.scenario)
 
-    def _begin_trial(self, now: float) -> None:
-        self.trial_begun, self._out = True, set()
+    def _begin_run(self, now: float) -> None:
+        self.run_begun, self._out = True, set()
         self._homes = {robot.name: robot.pose for robot in self._real if robot.pose}
         for robot in self.robots.values():
             robot.pauses -= robot.false_stops(now)
@@ -281,11 +281,11 @@ class Bridge:
                 self.estimator.place(name, home.position, now)
 
     def _note(self, kind: str, detail: str = '') -> None:
-        if self.trial_begun:
+        if self.run_begun:
             self.events.append((kind, detail))
 
     def _set_fault(self, robot: Robot, fault: str) -> None:
-        """Take a robot out of the trial, or with no fault, back in."""
+        """Take a robot out of the run, or with no fault, back in."""
         robot.fault = fault
         if fault and robot.name not in self._out:
             self._out.add(robot.name)

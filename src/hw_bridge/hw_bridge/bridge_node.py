@@ -1,7 +1,7 @@
 """The bridge: it takes the agents' cmd_vel to real robots, and gives the agents their percepts.
 
 Beyond what a `Director` offers, it has /robots/status, /diagnostics, each 3pi's `light`, `heading`
-and `battery`, /herd/reset for the next trial, and the services in `hw_bridge.topics`.
+and `battery`, /herd/reset for the next run, and the services in `hw_bridge.topics`.
 """
 
 import pkgutil
@@ -18,13 +18,13 @@ from hw_bridge.bridge import ALL_FAILED, Bridge, RefusedError, State
 from hw_bridge.hardware import Hardware
 from hw_bridge.herd_state import MakePhysics
 from hw_bridge.motion import Velocity
+from hw_bridge.ros.runs import Clock, GraphRuns
 from hw_bridge.ros.telemetry import Telemetry
-from hw_bridge.ros.trials import Clock, Trials
 from hw_bridge.roster import DRIVERS, load_roster
+from hw_bridge.run import NODE_TIMEOUT, Phase
 from hw_bridge.safety.fence import Fence
 from hw_bridge.stop_socket import StopListener
 from hw_bridge.tracking.pose_topics import PoseTopics
-from hw_bridge.trial import PATIENCE, Phase
 from sheepdog_core.errors import InputError, RunError
 from sheepdog_core.ros.director import Director, director_parser
 from sheepdog_core.ros.process import NodeProcess, run_process
@@ -53,14 +53,14 @@ class BridgeNode:
             fence = Fence(roster.motion_capture, director.scenario)
             hardware.poses = PoseTopics(node, roster, fence.beyond, self._clock.now)
         self._bridge = bridge = Bridge(roster, director.scenario, hardware, _say)
-        self._trials = Trials(director, bridge, self._clock, make_physics)
+        self._runs = GraphRuns(director, bridge, self._clock, make_physics)
         self._telemetry = Telemetry(node, bridge, self._radios, self._clock)
         try:
             self._stop_listener = StopListener(domain := node.context.get_domain_id())
         except OSError:
             raise RunError(f'another bridge is running on ROS domain {domain}; end it') from None
         actions = {
-            topics.ARM: self._trials.arm,
+            topics.ARM: self._runs.arm,
             topics.DISARM: bridge.disarm,
             topics.STOP: bridge.stop,
             topics.CLEAR: bridge.clear,
@@ -80,8 +80,8 @@ class BridgeNode:
         self._bridge.poll(now)
         if self._process.arguments.arm:
             self._operate(now)
-        self._trials.poll(now)
-        if self._trials.may_close(now):
+        self._runs.poll(now)
+        if self._runs.may_close(now):
             self._process.stop()
         return POLL_PERIOD
 
@@ -98,13 +98,15 @@ class BridgeNode:
     def _operate(self, now: float) -> None:
         """Arm emulated robots. With nobody watching, give up rather than wait for ever."""
         bridge = self._bridge
-        if self._trials.trial.phase is Phase.FINISHED:
+        if self._runs.current_run.phase is Phase.FINISHED:
             return
         begun = bridge.arm_when_ready(now)
         if bridge.state is not State.DISARMED or (begun and not bridge.disarmed_itself):
             self._unarmed_since = now
-        hopeless = bridge.reason == ALL_FAILED and not bridge.disarmed_itself
-        if not self._process.arguments.hold and (hopeless or now - self._unarmed_since > PATIENCE):
+        cannot_recover = bridge.reason == ALL_FAILED and not bridge.disarmed_itself
+        if not self._process.arguments.hold and (
+            cannot_recover or now - self._unarmed_since > NODE_TIMEOUT
+        ):
             raise RunError(f'the robots cannot run:{bridge.unfit(now) or " " + bridge.reason}')
 
     def _on_trigger(self, action: Callable[[float], str], _: Any, response: Any) -> Any:

@@ -34,7 +34,7 @@ MakePhysics = Callable[[Scenario], Physics]
 
 
 class HerdStateSource:
-    """Follows one trial. A body whose pose is not known is NaN."""
+    """Follows one run. A body whose pose is not known is NaN."""
 
     def __init__(self, bridge: Bridge, make_physics: MakePhysics | None) -> None:
         self._bridge, self._scenario = bridge, bridge.scenario

@@ -1,4 +1,4 @@
-"""Steers a tracked robot back to where its trial began, round the others."""
+"""Steers a tracked robot back to where its run began, round the others."""
 
 import cmath
 import math

@@ -1,4 +1,4 @@
-"""A roster says which robots play which agents, how to reach them, and how each is calibrated."""
+"""A roster says which robot is which agent, how to reach it, and how it is calibrated."""
 
 import re
 from dataclasses import dataclass
@@ -60,7 +60,7 @@ class Calibration:
     """What `sheepdog calibrate` measures."""
 
     gains: tuple[float, float, float, float] = setting(
-        REQUIRED, 'Of the front, left, back and right sensors', minimum=0.01, maximum=100
+        REQUIRED, 'The gains of the front, left, back and right sensors', minimum=0.01, maximum=100
     )
     k: float = setting(REQUIRED, 'The constant of equation 16, in counts·m²', above=0)
     range: float = setting(REQUIRED, 'How far a lamp counts as seen, in m', minimum=0.01)
@@ -72,7 +72,9 @@ class Calibration:
 class Entry:
     """One robot: a 3pi with an `address`, or any ROS robot with a `cmd_vel`."""
 
-    id: int | None = setting(None, 'Its turn to flash', minimum=1, maximum=MAX_ROBOTS)
+    id: int | None = setting(
+        None, 'Its place in the order in which the lamps flash', minimum=1, maximum=MAX_ROBOTS
+    )
     address: Any = setting(None, "Its XBee's SH and SL: 16 hexadecimal digits")
     radio: int = setting(0, 'Which of `radios` it has joined, counted from 0', minimum=0)
     swap_motors: bool = setting(False, 'Whether M1 is the right wheel')
@@ -100,10 +102,10 @@ class Entry:
         if self.address is None:
             return
         try:
-            sound = 2**32 <= self.radio_address < 2**64
+            valid = 2**32 <= self.radio_address < 2**64
         except ValueError:
-            sound = False
-        if not sound:
+            valid = False
+        if not valid:
             raise SettingError(
                 'address', f'expected digits like 0013A20041B2C3D4, found {excerpt(self.address)}'
             )
@@ -138,8 +140,8 @@ class MotionCapture:
 class Safety:
     """Limits that hold whatever the agents ask."""
 
-    max_speed: float = setting(0.5, 'In m/s', above=0, maximum=5)
-    max_turn_rate: float = setting(4.0, 'In rad/s', above=0, maximum=20)
+    max_speed: float = setting(0.5, 'The highest speed, in m/s', above=0, maximum=5)
+    max_turn_rate: float = setting(4.0, 'The highest turn rate, in rad/s', above=0, maximum=20)
     reaction_time: float = setting(
         0.3,
         "The longest time from a command until the robot's pose shows it, in s",
@@ -156,9 +158,15 @@ class Safety:
 class Flash:
     """The timing of the lamps. The sensors' speed is unverified, so none of this is fixed."""
 
-    settle_ms: int = setting(22, 'For the sensors to follow a change', minimum=0, maximum=150)
-    guard_ms: int = setting(4, "For the error of the robots' clocks", minimum=1, maximum=40)
-    mains_hz: int = setting(50, 'A reading spans one flicker of the room', minimum=40, maximum=70)
+    settle_ms: int = setting(
+        22, 'The time that the sensors need to follow a change', minimum=0, maximum=150
+    )
+    guard_ms: int = setting(
+        4, "The margin for the error of the robots' clocks", minimum=1, maximum=40
+    )
+    mains_hz: int = setting(
+        50, "The mains frequency, at which the room's light flickers", minimum=40, maximum=70
+    )
     min_rate: float = setting(2.0, 'The fewest sightings of each lamp, per second', above=0)
 
 
@@ -169,7 +177,7 @@ class Emulation:
     batch: int = setting(0, "Fixes each robot's gains and drifts, with its address", minimum=0)
     calibrate: bool = setting(True, 'Calibrate at launch the robots that are not calibrated')
     packet_loss: float = setting(0.1, 'Share of packets lost, each way', minimum=0, maximum=1)
-    jitter: float = setting(0.02, 'Most delay on top of line and air time, in s', minimum=0)
+    jitter: float = setting(0.02, 'The longest random delay of a packet, in s', minimum=0)
     pose_loss: float = setting(0.0, 'Share of poses lost', minimum=0, maximum=1)
     dead_node_delay: float = setting(4.8, 'How long a radio tries a dead node, in s', minimum=0)
     radio_buffers: int = setting(12, 'Packets that a radio can have under way', minimum=1)
@@ -177,7 +185,7 @@ class Emulation:
     heading_drift: float = setting(5e-4, "Standard deviation of an IMU's drift, rad/s", minimum=0)
     response_ms: float = setting(3.9, 'Time constant of a light sensor', above=0)
     flicker: float = setting(0.3, 'Ripple of the room light, as a share of it', minimum=0)
-    acceleration: float = setting(6.0, 'Of a wheel, speeding up or braking, in m/s²', above=0)
+    acceleration: float = setting(6.0, 'How fast a wheel speeds up or brakes, in m/s²', above=0)
 
 
 @dataclass(frozen=True)
@@ -186,9 +194,13 @@ class Roster:
 
     format_version: int = setting(FORMAT_VERSION, 'Version of this format', minimum=1)
     radios: tuple[Radio, ...] = setting((), 'The coordinators')
-    robots: dict[str, Entry] = setting({}, 'By the agent that each plays, or `goal`')
-    motion_capture: MotionCapture | None = setting(None, 'Ground truth, if the lab has it')
-    safety: Safety = setting(Safety(), 'Limits')
+    robots: dict[str, Entry] = setting(
+        {}, 'The robots, each under the name of its agent, or `goal`'
+    )
+    motion_capture: MotionCapture | None = setting(
+        None, 'The source of true poses, if the lab has one'
+    )
+    safety: Safety = setting(Safety(), 'Limits that hold whatever the agents ask')
     flash: Flash = setting(Flash(), 'Timing of the lamps')
     emulation: Emulation = setting(Emulation(), 'Used by backend:=emulated alone')
 
@@ -219,7 +231,9 @@ class Roster:
     def _check_entry(self, name: str, entry: Entry) -> None:
         key = f'robots.{name}'
         if not _NAME.fullmatch(name):
-            raise SettingError(key, 'is no agent; name it like sheep_0, dog_0 or goal')
+            raise SettingError(
+                key, 'is not the name of an agent; name it like sheep_0, dog_0 or goal'
+            )
         if entry.cmd_vel is None:
             if entry.radio >= len(self.radios):
                 raise SettingError(key, f'is on radio {entry.radio}; add its port under radios')

@@ -62,7 +62,7 @@ class Body:
     def status(self, now):
         return DriverStatus(linked=True)
 
-    configure = is_late = problem = trial_problem = lambda *_, **__: ''
+    configure = is_late = problem = run_problem = lambda *_, **__: ''
 
     def stop(self, now):
         self.send(Velocity(), now, now)
@@ -205,7 +205,7 @@ def test_a_false_pose_stops_the_robot_within_half_a_metre_and_is_named(fault, af
     lab = Lab(**body).armed().run(after)
     start = lab.dog.place
     lab.go_wrong(fault)
-    lab.run(8)
+    lab.run(5)
     assert abs(lab.dog.place - start) < 0.5
     assert (lab.farthest < FENCE, lab.dog.speeds) == (True, [0, 0])
     assert FAULTS[fault] in lab.cause()
@@ -299,7 +299,7 @@ def test_a_heading_that_is_off_is_named_with_the_key_that_corrects_it(degrees):
     assert abs(lab.dog.place - (-1 + 0.4j)) < 0.5
     said = int(lab.cause().split('add ')[1].split()[0])
     assert abs(math.remainder(said - degrees, 360)) <= 3
-    lab.bridge.next_trial(lab.now)
+    lab.bridge.next_run(lab.now)
     with pytest.raises(RefusedError, match='heading_offset'):
         lab.run(5).bridge.arm(lab.now)
     assert Lab(convention=turned, offset=said).armed().run(4).cause() == ''

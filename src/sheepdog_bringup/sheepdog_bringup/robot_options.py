@@ -24,7 +24,7 @@ def add_robot_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def lab_of(arguments: argparse.Namespace) -> tuple[Roster, Scenario, Bench]:
+def load_robot_options(arguments: argparse.Namespace) -> tuple[Roster, Scenario, Bench]:
     if not (arguments.roster or arguments.emulated):
         raise InputError('name a ROSTER (copy config/rosters/paper.yaml), or try --emulated')
     scenario = load_scenario(arguments.scenario, parse_overrides(arguments.set))

@@ -88,7 +88,7 @@ def herd_to_the_goal(client):
     states = client.collect(HerdState, '/herd/state')
     client.until(lambda: statuses and not any(robot.fault for robot in statuses[-1].robots))
     assert states == []
-    assert client.call(Trigger, '/robots/arm').message == 'armed: a trial is running'
+    assert client.call(Trigger, '/robots/arm').message == 'armed: a run is under way'
 
     def arrived():
         state, sheep = states[-1], slice(states[-1].sheep_count)

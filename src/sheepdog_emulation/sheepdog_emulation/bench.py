@@ -13,7 +13,7 @@ from sheepdog_core.errors import InputError, RunError
 from sheepdog_core.scenario import Scenario
 from sheepdog_emulation.robots import EmulatedRobots
 
-_SHELF = 100.0  # metres to where the robots wait that are not in the ring
+_PARKED = 100.0  # metres to where the robots wait that are not in the ring
 
 
 class EmulatedBench:
@@ -34,7 +34,7 @@ class EmulatedBench:
 
     def stand_round_goal(self, names: list[str], distance: float) -> None:
         herd = self.robots.herd
-        herd.positions[:] = _SHELF + np.arange(len(herd.bodies))[:, None]
+        herd.positions[:] = _PARKED + np.arange(len(herd.bodies))[:, None]
         for place, name in enumerate(names):
             angle = math.tau * place / len(names)
             offset = distance * np.array([math.cos(angle), math.sin(angle)])
@@ -42,7 +42,7 @@ class EmulatedBench:
 
 
 def check_emulable(roster: Roster, scenario: Scenario) -> None:
-    """Refuse a roster that the emulator cannot play."""
+    """Refuse a roster that the emulator cannot run."""
     check_assignment(roster, scenario)
     if others := sorted(roster.robots.keys() - roster.by_radio.keys()):
         raise InputError(

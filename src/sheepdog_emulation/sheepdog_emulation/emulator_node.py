@@ -45,7 +45,7 @@ class Emulator:
             for name in self._robots.names
             if (topic := roster.pose_topic(name))
         }
-        switches: dict[str, Callable[..., None]] = {'radio': self._air, 'port': self.plug}
+        switches: dict[str, Callable[..., None]] = {'radio': self._switch_radio, 'port': self.plug}
         for name in self._robots.electronics.names:
             switches[f'{name}/power'] = partial(self._robots.electronics.switch, name)
         for name in self._poses:
@@ -55,7 +55,7 @@ class Emulator:
         node.create_subscription(ScenarioRevision, topics.SCENARIO, self._on_scenario, LOGGED)
         node.create_subscription(RunStatus, topics.STATUS, self._on_status, LOGGED)
         node.create_subscription(HerdState, topics.STATE, self._on_state, STEPPED)
-        node.create_timer(POSE_PERIOD, self._observe)
+        node.create_timer(POSE_PERIOD, self._publish_poses)
         self._start, self._epoch = time.monotonic(), time.time_ns()
 
     def plug(self, *, on: bool) -> None:
@@ -81,7 +81,7 @@ class Emulator:
     def _stamp(self) -> object:
         return stamp_of(self._epoch + self._robots.electronics.milliseconds * 10**6)
 
-    def _air(self, *, on: bool) -> None:
+    def _switch_radio(self, *, on: bool) -> None:
         for network in self._robots.electronics.networks.values():
             network.coordinator.reachable = on
 
@@ -91,7 +91,7 @@ class Emulator:
             self._tracker.covered - {name} if on else {*self._tracker.covered, name}
         )
 
-    def _observe(self) -> None:
+    def _publish_poses(self) -> None:
         if self._running and len(self._robots.names) == len(self._robots.everybody):
             self._nearest = min(self._nearest, self._robots.herd.goal_distance)
         for name, (position, quaternion) in (
@@ -110,7 +110,7 @@ class Emulator:
             self._robots.configure(self._scenario)
         else:
             self._run = revision.run
-            self._robots.set_out(self._scenario)
+            self._robots.place_at_start(self._scenario)
 
     def _on_state(self, state: HerdState) -> None:
         """Carry the goal's lamp on, step by step."""

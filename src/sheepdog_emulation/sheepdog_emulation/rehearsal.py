@@ -11,7 +11,7 @@ from hw_bridge.bridge import Bridge
 from hw_bridge.hardware import Hardware
 from hw_bridge.motion import Velocity
 from hw_bridge.roster import Roster
-from hw_bridge.trial import Phase, Trial
+from hw_bridge.run import Phase, RobotRun
 from sheepdog_core.agents.batch import Agents
 from sheepdog_core.errors import InputError, RunError
 from sheepdog_core.herd import DOG, SHEEP, Herd
@@ -21,7 +21,7 @@ from sheepdog_emulation.tracker import Tracker
 
 
 class Rehearsal:
-    """A trial on robots that sense by light. Take a part away to see what happens without it."""
+    """A run on robots that sense by light. Take a part away to see what happens without it."""
 
     def __init__(self, roster: Roster, scenario: Scenario) -> None:
         self.scenario = scenario
@@ -31,7 +31,7 @@ class Rehearsal:
         hardware = Hardware(poses=self.tracker, emulated=True)
         self.radios = hardware.add_three_pis(roster, scenario, self.robots.electronics.open_port)
         self.bridge = Bridge(roster, scenario, hardware, self.log.append)
-        self.trial = Trial(self.bridge, self)
+        self.current_run = RobotRun(self.bridge, self)
         self.events: list[tuple[str, str]] = []
         self.bridge_is_alive = True
         self.dead_agents: set[str] = set()
@@ -56,7 +56,7 @@ class Rehearsal:
             self.robots.tick()
             if self.bridge_is_alive:
                 self.bridge.poll(self.now)
-                self.trial.poll(self.now, self.scenario)
+                self.current_run.poll(self.now, self.scenario)
             if until():
                 return True
         return False
@@ -72,7 +72,9 @@ class Rehearsal:
 
     def on_step(self, herd: Herd, now: float) -> None:
         velocities = self.decide(herd.step).items()
-        self.trial.obey({n: each for n, each in velocities if n not in self.dead_agents}, 0.0, now)
+        self.current_run.obey(
+            {n: each for n, each in velocities if n not in self.dead_agents}, 0.0, now
+        )
         self.nearest = min(self.nearest, self.robots.herd.goal_distance)
 
     def on_event(self, kind: str, detail: str) -> None:

@@ -24,7 +24,7 @@ MOTION_MS = 10
 
 
 class Tolerances(NamedTuple):
-    """What sets each unit apart. It stays the same from run to run, as calibration needs."""
+    """How each robot differs from a nominal one. It is the same in every run, for calibration."""
 
     sensor_gains: Floats
     wheel_gains: Floats
@@ -60,13 +60,13 @@ class EmulatedRobots:
         terminals['response_ms'] = roster.emulation.response_ms
         terminals['flicker'] = roster.emulation.flicker
         terminals['flicker_hz'] = 2 * roster.flash.mains_hz
-        self.set_out(scenario)
+        self.place_at_start(scenario)
 
     @property
     def now(self) -> float:
         return self.electronics.milliseconds / 1000
 
-    def set_out(self, scenario: Scenario) -> None:
+    def place_at_start(self, scenario: Scenario) -> None:
         """Carry the robots to their start and face them along x, as an operator would."""
         starts = place_herd(scenario).positions[list(map(self.everybody.index, self.names))]
         self._world = ready_world(self._of_robots(scenario))

@@ -150,13 +150,13 @@ def test_a_burst_of_late_commands_is_answered_without_flooding_the_radio(pair):
 @given(st.binary(max_size=90), st.booleans())
 def test_any_payload_is_a_sound_report_or_none(body, sealed):
     payload = bytes([protocol.VERSION]) + b'R' + body
-    report = protocol.decode_report(protocol.seal(payload) if sealed else payload)
+    report = protocol.decode_report(protocol.with_crc(payload) if sealed else payload)
     assert (report is not None) == (sealed and len(body) >= 11 and (len(body) - 11) % 8 == 0)
 
 
 def test_another_version_is_refused_by_name():
     with pytest.raises(protocol.VersionError, match='protocol 2'):
-        protocol.decode_report(protocol.seal(b'\x02R' + bytes(30)))
+        protocol.decode_report(protocol.with_crc(b'\x02R' + bytes(30)))
 
 
 def test_the_largest_report_fits_one_packet():

@@ -75,8 +75,10 @@ def test_the_wheels_stand_still_within_half_a_second(fault, phase):
 @pytest.mark.parametrize('halt', ['stop', 'disarm'])
 def test_a_stop_is_sent_and_does_not_wait_for_the_last_command_to_expire(halt):
     lab = Lab(emulation=Emulation(packet_loss=0)).under_way()
-    step = lab.trial.next_step
-    lab.run(0.2, until=lambda: lab.trial.next_step > step)  # these commands last another 0.38 s
+    step = lab.current_run.next_step
+    lab.run(
+        0.2, until=lambda: lab.current_run.next_step > step
+    )  # these commands last another 0.38 s
     lab.run(0.1)
     getattr(lab.bridge, halt)(lab.now)
     lab.run(0.1)
@@ -92,7 +94,7 @@ def test_nothing_moves_until_armed_and_arming_needs_zeroed_headings():
         lab.bridge.arm(lab.now)
     lab.bridge.zero_headings(lab.now)
     lab.run(1.0)
-    assert lab.bridge.arm(lab.now) == 'armed: a trial is running'
+    assert lab.bridge.arm(lab.now) == 'armed: a run is under way'
 
 
 def test_speeds_are_clamped_and_stale_answers_ignored():
@@ -109,7 +111,7 @@ def test_the_emergency_stop_latches_and_clearing_it_does_not_arm():
     bridge = lab.bridge
     bridge.stop(lab.now)
     bridge.disarm(lab.now)
-    bridge.next_trial(lab.now)
+    bridge.next_run(lab.now)
     for action in (bridge.arm, bridge.return_to_start, bridge.zero_headings):
         with pytest.raises(RefusedError, match='latched'):
             action(lab.now)
@@ -129,7 +131,7 @@ def test_a_short_fade_needs_no_rearming(seconds):
     lab.run(seconds)
     lab.silence(on=False)
     lab.run(3.0)
-    assert lab.log == ['armed: a trial is running']
+    assert lab.log == ['armed: a run is under way']
     assert lab.run(0.5, until=lambda: all(map(lab.moving, lab.robots.names)))
 
 
@@ -141,7 +143,7 @@ def test_after_a_lost_port_the_bridge_reconnects_and_waits_to_be_armed():
     assert f'{PORT} was lost' in lab.bridge.reason
     lab.robots.electronics.unplugged.clear()
     assert lab.stays_still(8.0)
-    assert lab.bridge.arm(lab.now) == 'armed: a trial is running'
+    assert lab.bridge.arm(lab.now) == 'armed: a run is under way'
     assert lab.run(1.0, until=lab.moving)
 
 
@@ -293,14 +295,14 @@ def test_without_motion_capture_arming_warns_and_there_is_no_way_home():
 def test_reports_from_a_stranger_are_ignored_and_other_firmware_is_named():
     lab = Lab().under_way()
     output = lab.robots.electronics.networks[PORT].coordinator.output
-    flat_battery = protocol.seal(b'\x01R' + b'\x7f' * 4 + bytes(7))
+    flat_battery = protocol.with_crc(b'\x01R' + b'\x7f' * 4 + bytes(7))
     output += xbee.encode(xbee.Receive(0x0013A200DEADBEEF, 9, 1, flat_battery))
     lab.run(0.1)
-    assert (lab.log[1:], list(lab.radios.strangers)) == ([], [0x0013A200DEADBEEF])
+    assert (lab.log[1:], list(lab.radios.unknown_addresses)) == ([], [0x0013A200DEADBEEF])
     address = lab.radios.links['dog_0'].address
     lab.robots.electronics.switch('dog_0', on=False)
     lab.run(0.1)
-    output += xbee.encode(xbee.Receive(address, 9, 1, protocol.seal(b'\x02R' + bytes(11))))
+    output += xbee.encode(xbee.Receive(address, 9, 1, protocol.with_crc(b'\x02R' + bytes(11))))
     lab.run(0.1)
     assert 'dog_0 is out: its firmware speaks protocol 2' in lab.log[1]
 

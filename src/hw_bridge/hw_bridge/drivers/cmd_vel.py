@@ -68,7 +68,7 @@ class CmdVelDriver:
             self._checked_at, self._problem = now, self._listener_problem()
         return self._problem
 
-    def trial_problem(self, *, arming: bool) -> str:
+    def run_problem(self, *, arming: bool) -> str:
         return ''
 
     def warnings(self) -> list[str]:

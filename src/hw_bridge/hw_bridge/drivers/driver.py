@@ -47,11 +47,11 @@ class RobotDriver(Protocol):
     def problem(self, now: float) -> str:
         """Say why the robot cannot even be jogged, or return an empty string."""
 
-    def trial_problem(self, *, arming: bool) -> str:
-        """Say what else keeps it out of a trial, or return an empty string."""
+    def run_problem(self, *, arming: bool) -> str:
+        """Say what else keeps it out of a run, or return an empty string."""
 
     def warnings(self) -> list[str]:
-        """List what may spoil a trial, but does not keep the robot out."""
+        """List what may spoil a run, but does not keep the robot out."""
 
     def status(self, now: float) -> DriverStatus: ...
 

@@ -1,4 +1,4 @@
-"""Dead reckoning from what a robot was told to do, with its heading put right by its IMU."""
+"""Dead reckoning from what a robot was told to do, with its heading corrected by its IMU."""
 
 import math
 from collections import deque

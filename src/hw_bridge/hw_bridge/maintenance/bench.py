@@ -1,4 +1,4 @@
-"""Working on robots directly, with no launch running: what `doctor` and `calibrate` share."""
+"""The place where `doctor` and `calibrate` work on robots, with no launch running."""
 
 import time
 from collections.abc import Callable

@@ -94,22 +94,22 @@ class _Routine:
         self.make_contact(ring)
         say('measuring the light sensors')
         entries = self._roster.robots
-        spins = {n: Drive(entries[n], self._scenario).nearest(SPIN)[0] for n in self._fit(ring)}
+        spins = {n: Drive(entries[n], self._scenario).nearest(SPIN)[0] for n in self._working(ring)}
         light = {}
         for name, reports in self._hold(spins, SPIN_SECONDS).items():
-            with self._blaming(name):
+            with self._noting_failure(name):
                 light[name] = self._light(reports, distance)
         say('measuring the motors')
         rates = {side: self._swing(ring, side) for side in ('left', 'right')}
         results = {}
-        for name in self._fit(ring):
-            with self._blaming(name):
+        for name in self._working(ring):
+            with self._noting_failure(name):
                 track = self._scenario.wheels.track
                 left, right = (fit_motor(side, rates[side][name], track) for side in rates)
                 results[name] = Calibration(*light[name], left, right)
         return results
 
-    def _fit(self, names: list[str]) -> list[str]:
+    def _working(self, names: list[str]) -> list[str]:
         return [name for name in names if name not in self.failures]
 
     def _problem(self, name: str, now: float) -> str:
@@ -121,7 +121,7 @@ class _Routine:
         return '' if link.imu_ready else 'its IMU is not ready; run sheepdog doctor'
 
     @contextlib.contextmanager
-    def _blaming(self, name: str) -> Iterator[None]:
+    def _noting_failure(self, name: str) -> Iterator[None]:
         try:
             yield
         except CalibrationError as error:
@@ -164,7 +164,7 @@ class _Routine:
         """Drive one wheel, slowly until it turns and then fast. Return the turn rates by step."""
         rates: dict[str, dict[int, float]] = {name: {} for name in ring}
         for step in (*range(1, MAX_DEAD_BAND + 2), *FAST_STEPS):
-            names = self._fit(ring)
+            names = self._working(ring)
             if step not in FAST_STEPS:
                 names = [n for n in names if all(abs(rate) <= MOVING for rate in rates[n].values())]
             if not names:
@@ -172,7 +172,7 @@ class _Routine:
             wheels = (step, 0) if side == 'left' else (0, step)
             motors = {name: as_wired(self._roster.robots[name], *wheels) for name in names}
             for name, reports in self._hold(motors, 3.0 if step in FAST_STEPS else 1.6).items():
-                with self._blaming(name):
+                with self._noting_failure(name):
                     rates[name][step] = turn_rate(reports)
         self._hold({}, _SPIN_UP)
         return rates

@@ -1,4 +1,4 @@
-"""What `sheepdog doctor` checks over the radio. Every finding that is wrong names its mend."""
+"""What `sheepdog doctor` checks over the radio. Every finding that is wrong names its fix."""
 
 import contextlib
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from hw_bridge.drivers.three_pi.budget import Budget, plan_budget
 from hw_bridge.drivers.three_pi.connection import ThreePiConnection
 from hw_bridge.drivers.three_pi.coordinator import Coordinator
-from hw_bridge.drivers.three_pi.fleet import STRANGER, Fleet
+from hw_bridge.drivers.three_pi.fleet import NOT_ON_ROSTER, Fleet
 from hw_bridge.drivers.three_pi.radio_settings import SettingsCheck
 from hw_bridge.maintenance.bench import Bench
 from hw_bridge.roster import BAUDS, GOAL, Roster
@@ -102,5 +102,5 @@ def _check_robots(fleet: ThreePiConnection, names: list[str], bench: Bench) -> I
         battery = '' if name == GOAL else f', battery {status.battery:.2f} V'
         yield Finding('ok', name, f'{status.delivery:.0%} of commands arrive{battery}')
         yield from (Finding('warning', name, text) for text in driver.warnings())
-    for address, path in fleet.strangers.items():
-        yield Finding('warning', f'{address:016X}', f'{STRANGER} ({path})')
+    for address, path in fleet.unknown_addresses.items():
+        yield Finding('warning', f'{address:016X}', f'{NOT_ON_ROSTER} ({path})')

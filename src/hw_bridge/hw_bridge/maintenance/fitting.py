@@ -19,7 +19,7 @@ _HARMONICS = np.arange(1, 5)
 
 
 class CalibrationError(Exception):
-    """One robot cannot be calibrated. The message names the mend."""
+    """One robot cannot be calibrated. The message names the fix."""
 
 
 def fit_light(lit: Sequence[Sighting], distance: float) -> tuple[Floats, float]:

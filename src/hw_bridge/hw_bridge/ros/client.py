@@ -1,4 +1,4 @@
-"""A short visit to a ROS graph, for the command line."""
+"""A ROS node that lasts for one command."""
 
 import contextlib
 import os

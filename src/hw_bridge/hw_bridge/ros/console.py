@@ -42,7 +42,7 @@ def jog(client: Client, name: str, speed: float, turn: float, seconds: float) ->
     return str(reply.message)
 
 
-def next_trial(client: Client, seed: int | None) -> str:
+def next_run(client: Client, seed: int | None) -> str:
     run = client.call(Reset, RESET, seed=-1 if seed is None else seed).run
     return f"run {run} is next; start it with 'sheepdog robots arm'"
 

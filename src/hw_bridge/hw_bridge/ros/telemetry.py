@@ -14,7 +14,7 @@ from hw_bridge.drivers.driver import LOST_AFTER, DriverStatus
 from hw_bridge.drivers.three_pi.connection import ThreePiConnection
 from hw_bridge.drivers.three_pi.driver import POOR_DELIVERY
 from hw_bridge.drivers.three_pi.protocol import VERSION, Report
-from hw_bridge.ros.trials import Clock
+from hw_bridge.ros.runs import Clock
 from hw_bridge.roster import GOAL, roster_data
 from hw_bridge.safety.robot import Robot
 from sheepdog_core.graph.topics import PROVENANCE, body_frame

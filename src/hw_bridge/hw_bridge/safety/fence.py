@@ -1,6 +1,5 @@
 """Where tracked robots may drive: inside both the lab's fence and the scenario's arena."""
 
-import numpy as np
 import shapely
 
 from hw_bridge.motion import Pose, Velocity
@@ -42,7 +41,8 @@ class Fence:
         """
         if clearance - distance >= self._radius:
             return True
-        times = np.linspace(0, distance / abs(velocity.forward), 2 + int(distance / self._radius))
+        count = 1 + int(distance / self._radius)
+        times = [distance / abs(velocity.forward) * part / count for part in range(count, 0, -1)]
         paths = velocity, velocity._replace(turn=0.0)
-        places = (pose.after(path, time).position for path in paths for time in times[:0:-1])
+        places = (pose.after(path, time).position for path in paths for time in times)
         return all(self.clearance(place) >= min(clearance, self._radius) for place in places)

@@ -26,6 +26,7 @@ _SLOWING = 0.8  # the speed is cut by this factor until the robot can stop insid
 _MOST_CREEP = 0.1  # metres of commands too slow to check, while the pose stands still
 _TOUCHING = 1.2  # radii from a body's centre to what it may be touching
 _AHEAD = 0.3  # the cosine of the widest angle at which a body is in the way
+_LIMIT_PERIOD = 0.05  # seconds
 _SETTLING = 0.5  # seconds after its last command for which a robot's pose is still checked
 
 
@@ -47,6 +48,7 @@ class SafetyGate:
         self._roster, self._safety, self._source = roster, roster.safety, source
         self._tracked = {name: robot.monitor for name, robot in robots.items() if robot.monitor}
         self._poses: dict[str, Pose] = {}  # the last trusted ones
+        self._limits: dict[str, tuple[object, tuple[Velocity, str]]] = {}
         self.configure(scenario)
 
     def configure(self, scenario: Scenario) -> None:
@@ -114,7 +116,11 @@ class SafetyGate:
         if blind:
             robot.waits_for = NO_POSE
         elif guarded:
-            velocity, robot.waits_for = self._limited(robot.name, guarded, velocity)
+            # The fence's geometry is too slow for every poll, and matters only when these change.
+            inputs = velocity, guarded.time, now // _LIMIT_PERIOD
+            if self._limits.get(robot.name, (None,))[0] != inputs:
+                self._limits[robot.name] = inputs, self._limited(robot.name, guarded, velocity)
+            velocity, robot.waits_for = self._limits[robot.name][1]
         robot.velocity = driver.send(velocity, until, now) if driver else velocity
         if monitor and driver:
             monitor.set_driven(driven=now - robot.allowed_at < _SETTLING)

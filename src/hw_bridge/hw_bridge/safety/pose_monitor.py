@@ -116,7 +116,7 @@ class PoseMonitor:
             self._restart()
         self._driven = driven
 
-    def forgive(self) -> None:
+    def trust_again(self) -> None:
         """Trust the poses again, until they next fail to follow the commands."""
         self._fault = None
         self._restart()
@@ -217,13 +217,13 @@ class PoseMonitor:
         smallest = max(self.unconfirmed / 2, _TOLERANCE[0]), _TOLERANCE[1]
         stepped = (_apart(before, latest) > smallest).any() and latest.pose.position != 0
         if stepped and (_apart(fault.start, latest) <= reach).all() and not fault.lasting:
-            self.forgive()
+            self.trust_again()
         elif latest.time - fault.found.time < _WINDOWS[-1]:
             self._fault, self._rest = _explained(fault, latest), latest
         elif self._driven or fault.lasting:
             self._rest = latest
         elif _apart(self._rest, latest)[0] > _CARRIED and latest.pose.position != 0:
-            self.forgive()
+            self.trust_again()
 
 
 _TOO_LITTLE, _TOO_MUCH = 1, 2

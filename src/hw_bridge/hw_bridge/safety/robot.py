@@ -18,8 +18,8 @@ class Robot:
     wanted: Velocity = AT_REST  # by its agent
     velocity: Velocity = AT_REST  # what it has been told to do
     commanded_at: float = -math.inf
-    allowed_at: float = -math.inf  # when it last had leave to move
-    fault: str = ''  # what took it out of the running trial
+    allowed_at: float = -math.inf  # when it was last allowed to move
+    fault: str = ''  # what took it out of the current run
     waits_for: str = ''  # what holds it back for now
     pauses: int = 0
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from hw_bridge.maintenance.calibration import DISTANCE, calibrate
 from hw_bridge.roster import GOAL, Calibration, roster_text
-from sheepdog_bringup.robot_options import add_robot_options, lab_of
+from sheepdog_bringup.robot_options import add_robot_options, load_robot_options
 from sheepdog_core.errors import InputError, RunError, suggest
 from sheepdog_core.files.outputs import check_output, replacing
 from sheepdog_core.wording import say
@@ -46,7 +46,7 @@ def run(arguments: argparse.Namespace) -> int:
     check_output(out)
     if out.is_file():
         raise InputError(f'{out}: exists already; name a new file with --out')
-    roster, scenario, bench = lab_of(arguments)
+    roster, scenario, bench = load_robot_options(arguments)
     known = [name for name in roster.by_radio if name != GOAL]
     if not known:
         raise InputError(f'{arguments.roster}: has no 3pi; other robots need no calibration')

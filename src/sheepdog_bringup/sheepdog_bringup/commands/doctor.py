@@ -1,4 +1,4 @@
-"""Check the port, the radio's settings and each robot, and name the mend.
+"""Check the port, the radio's settings and each robot, and name the fix for each fault.
 
 End any launch on the robots first. Nothing moves unless --move is given.
 """
@@ -12,7 +12,7 @@ from hw_bridge.drivers.three_pi.budget import checked_budget
 from hw_bridge.maintenance.doctor import Finding, check_radios, describe_budget
 from hw_bridge.roster import Roster
 from hw_bridge.safety.fence import Fence
-from sheepdog_bringup.robot_options import add_robot_options, lab_of
+from sheepdog_bringup.robot_options import add_robot_options, load_robot_options
 from sheepdog_bringup.ros_env.domains import claimed_network
 from sheepdog_bringup.ros_env.setup import require_ros
 from sheepdog_core.errors import InputError, RunError
@@ -45,12 +45,12 @@ def run(arguments: argparse.Namespace) -> int:
         sys.stdout.flush()
         faults += level == 'fault'
     if faults:
-        raise RunError(f'{counted(faults, "fault")} to mend')
+        raise RunError(f'{counted(faults, "fault")} to fix')
     return 0
 
 
 def _findings(arguments: argparse.Namespace) -> Iterator[Finding]:
-    roster, scenario, bench = lab_of(arguments)
+    roster, scenario, bench = load_robot_options(arguments)
     yield _check_plan(roster, scenario)
     yield from check_radios(roster, scenario, bench)
     if roster.motion_capture is None:

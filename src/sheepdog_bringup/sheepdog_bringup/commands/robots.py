@@ -17,13 +17,13 @@ if TYPE_CHECKING:
 _ACTIONS = {
     'status': 'show each robot (the default)',
     'zero': 'take the way that every 3pi faces as the x axis; needed after each power-up',
-    'arm': "let the robots move, and start the trial's clock",
-    'disarm': 'pause the trial',
+    'arm': "let the robots move, and start the run's clock",
+    'disarm': 'pause the run',
     'stop': 'emergency stop, which holds until it is cleared',
     'clear': 'release the emergency stop; the robots stay disarmed',
     'jog': 'move one robot briefly, while disarmed',
-    'return': 'drive back to where the trial began; needs motion capture',
-    'next': 'end this trial and prepare the next, in a new bag',
+    'return': 'drive back to where the run began; needs motion capture',
+    'next': 'end this run and prepare the next, in a new bag',
 }
 _SERVICES = {'arm': topics.ARM, 'disarm': topics.DISARM, 'clear': topics.CLEAR}
 
@@ -47,7 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     jog.add_argument('--speed', type=float, help='m/s (default: 0.1, or 0 with --turn)')
     jog.add_argument('--turn', type=float, default=0.0, help='rad/s, anticlockwise')
     jog.add_argument('--seconds', type=float, default=1.0, help='up to 3 (default: 1)')
-    parsers['next'].add_argument('--seed', type=int, metavar='N', help='for the next trial')
+    parsers['next'].add_argument('--seed', type=int, metavar='N', help='for the next run')
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -96,7 +96,7 @@ def _perform(client: 'Client', arguments: argparse.Namespace) -> str:
         case 'return':
             return console.return_to_start(client)
         case 'next':
-            return console.next_trial(client, arguments.seed)
+            return console.next_run(client, arguments.seed)
         case 'jog':
             speed = 0.1 * (not arguments.turn) if arguments.speed is None else arguments.speed
             return console.jog(client, arguments.name, speed, arguments.turn, arguments.seconds)

@@ -24,7 +24,7 @@ class LaunchArguments:
     seed: int | None = setting(None, "Replaces the scenario's seed", minimum=0)
     rate: float | None = setting(
         None,
-        f'Multiple of real time in simulation, {DEFAULT_RATE:g} if not given; 0 is flat out',
+        f'Multiple of real time in simulation, {DEFAULT_RATE:g} if not given; 0 means no waiting',
         minimum=0,
         maximum=1e6,
     )

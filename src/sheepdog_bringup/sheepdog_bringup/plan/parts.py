@@ -17,7 +17,7 @@ class Process(NamedTuple):
     arguments: tuple[str, ...] = ()
     leads: bool = False  # its clean exit ends the launch; any other exit fails it
     follows: bool = False  # the run waits for its acknowledgements
-    saves: bool = False  # it has a file to close, so Ctrl-C does not hurry it
+    saves: bool = False  # it has a file to close, so Ctrl-C gives it more time
     expendable: bool = False  # the launch goes on without it
 
 

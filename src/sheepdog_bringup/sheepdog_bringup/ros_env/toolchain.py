@@ -16,7 +16,7 @@ SOURCE_ROS = 'install ROS 2 Jazzy or Kilted and source its setup.bash'
 
 
 def why_no_wheels() -> str | None:
-    """Why the ROS 2 wheels cannot run here, with the mend; None if they can."""
+    """Why the ROS 2 wheels cannot run here, with the fix; None if they can."""
     if (sys.platform, platform.machine()) != ('linux', 'x86_64'):
         return f'the ROS 2 wheels are for Linux on x86-64 only: {SOURCE_ROS}'
     if sys.version_info >= (3, 14):
@@ -25,7 +25,7 @@ def why_no_wheels() -> str | None:
 
 
 def why_no_compiler() -> str | None:
-    """Why the messages cannot be compiled here, with the mend; None if they can."""
+    """Why the messages cannot be compiled here, with the fix; None if they can."""
     for variable, default in (('CXX', 'c++'), ('CC', 'cc')):
         compiler = (os.environ.get(variable, '').split() or [default])[0]
         if not shutil.which(compiler):

@@ -11,7 +11,12 @@ from sheepdog_lab.measures.disturbances.records import Event
 TOPIC = '/robots/status'
 
 # The bridge halts the robots at the end of every trial and every launch.
-_ROUTINE = ('the trial has finished', 'the launch is ending', 'waiting for the next trial')
+_ROUTINE = (
+    'the run has finished',
+    'the trial has finished',  # in release 0.1
+    'the launch is ending',
+    'waiting for the next',
+)
 
 
 class FleetEvents:

@@ -73,7 +73,7 @@ def plan_budget(roster: Roster, step: float, *, flashing: bool) -> Budget:
 
 
 def checked_budget(roster: Roster, step: float, *, flashing: bool) -> Budget:
-    """Return the timetable, or refuse it with the mend."""
+    """Return the timetable, or refuse it with the fix."""
     if step > MAX_STEP_TIME:
         raise InputError(
             f'units.step: is {step:g} s, but robots stop unless commanded every {MAX_STEP_TIME} s; '

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from hw_bridge.drivers.three_pi.budget import Budget
 from hw_bridge.drivers.three_pi.coordinator import OpenPort, open_serial
 from hw_bridge.drivers.three_pi.driver import ThreePiDriver
-from hw_bridge.drivers.three_pi.fleet import STRANGER, Fleet
+from hw_bridge.drivers.three_pi.fleet import NOT_ON_ROSTER, Fleet
 from hw_bridge.drivers.three_pi.protocol import Report
 from hw_bridge.roster import Roster
 from sheepdog_core.scenario import Scenario
@@ -33,5 +33,5 @@ class ThreePiConnection(Fleet):
         return next((radio.problem for radio in self.coordinators if radio.problem), '')
 
     def warnings(self) -> list[tuple[str, str]]:
-        warnings = [(f'{address:016X}', STRANGER) for address in self.strangers]
+        warnings = [(f'{address:016X}', NOT_ON_ROSTER) for address in self.unknown_addresses]
         return warnings + [('radio', check.warning()) for check in self.settings.values()]

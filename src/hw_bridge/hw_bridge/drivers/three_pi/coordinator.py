@@ -12,10 +12,10 @@ from hw_bridge.drivers.three_pi.serial_port import ExclusiveSerial, PortInUseErr
 
 RECONNECT_PERIOD = 0.5
 MAX_BUFFERED = 3  # commands that fit in xbee.SERIAL_BUFFER, with their escapes
-BUFFERED_SECONDS = 0.1  # after which we take a command to have left it, with no word of that
+BUFFERED_SECONDS = 0.1  # after this, a command with no status is taken to have left the buffer
 _PORT_ERRORS = (OSError, termios.error)  # pyserial's own are OSErrors
 _IN_USE = 'another program has it open: end '
-_MENDS = {
+_FIXES = {
     errno.ENOENT: 'it does not exist: plug the radio in, and look in /dev/serial/by-id/',
     errno.EACCES: 'permission denied: join the group dialout, then log in again',
     errno.EAGAIN: _IN_USE + 'the running launch, or XCTU',
@@ -110,8 +110,8 @@ class Coordinator:
         except PortInUseError as error:
             self.problem = f'cannot open {self.path}: {_IN_USE}{error.strerror}'
         except _PORT_ERRORS as error:
-            mend = _MENDS.get(getattr(error, 'errno', 0), f'is it a serial port? ({error})')
-            self.problem = f'cannot open {self.path}: {mend}'
+            fix = _FIXES.get(getattr(error, 'errno', 0), f'is it a serial port? ({error})')
+            self.problem = f'cannot open {self.path}: {fix}'
         else:
             self.problem = ''
             self._parser = xbee.Parser()

@@ -14,7 +14,7 @@ from sheepdog_core.scenario import Scenario
 
 POOR_DELIVERY = 0.7
 LATE_REPORT = 0.7  # seconds; three reports in a row were lost
-BATTERY_PATIENCE = 1.0  # a battery sags for a moment when the motors start
+LOW_BATTERY_SECONDS = 1.0  # a battery sags for a moment when the motors start
 
 
 class ThreePiDriver:
@@ -58,15 +58,15 @@ class ThreePiDriver:
     def problem(self, now: float) -> str:
         if problem := self.link.problem(now):
             return problem
-        flat = self.link.heard_at - self._battery_good_at > BATTERY_PATIENCE
+        flat = self.link.heard_at - self._battery_good_at > LOW_BATTERY_SECONDS
         if not (self.link.report and self._has_wheels and flat):
             return ''
         if (volts := self.link.report.battery) == 0:
             return 'its 3pi does not answer: switch it on, and load the serial slave program'
         return f'its battery is low ({volts:.2f} V): change it'
 
-    def trial_problem(self, *, arming: bool) -> str:
-        # A radio that restarts in a trial has to be asked again, which is no fault.
+    def run_problem(self, *, arming: bool) -> str:
+        # A radio that restarts in a run has to be asked again, which is no fault.
         settings = self._fleet.settings_problem() if arming else ''
         return settings or (self.heading_problem() if self._by_light else '')
 
@@ -83,7 +83,7 @@ class ThreePiDriver:
     def warnings(self) -> list[str]:
         link, light, has_wheels = self.link, self._light, self._has_wheels
         seen = any(each.brightness(link.own_slot) >= light.threshold for each in self._all.values())
-        dazzled = self.brightness(DARK_SLOT) > light.saturation * light.counts_per_volt / 2
+        too_bright = self.brightness(DARK_SLOT) > light.saturation * light.counts_per_volt / 2
         warnings = {
             'its link is poor: move the radio nearer, or change channel (SC)': (
                 has_wheels and link.delivery < POOR_DELIVERY
@@ -92,7 +92,7 @@ class ThreePiDriver:
                 self._by_light and not seen
             ),
             "the room takes over half of its sensors' range: dim the lights": (
-                self._by_light and has_wheels and dazzled
+                self._by_light and has_wheels and too_bright
             ),
             'it is not calibrated: run sheepdog calibrate': (
                 has_wheels and self._entry.calibration is None

@@ -8,8 +8,8 @@ from hw_bridge.drivers.three_pi.protocol import Report
 from hw_bridge.drivers.three_pi.radio_settings import SettingsCheck
 from hw_bridge.roster import Roster
 
-MAX_STRANGERS = 20
-STRANGER = 'is heard by radio, but is not on the roster: add it, or switch it off'
+MAX_UNKNOWN_ADDRESSES = 20
+NOT_ON_ROSTER = 'is heard by radio, but is not on the roster: add it, or switch it off'
 
 
 class Fleet:
@@ -30,7 +30,7 @@ class Fleet:
             for name, slot in budget.slots.items()
         }
         #: The port on which each address was heard that does not belong there.
-        self.strangers: dict[int, str] = {}
+        self.unknown_addresses: dict[int, str] = {}
         #: The coordinators' latest answers to AT commands.
         self.answers: dict[tuple[Coordinator, bytes], bytes] = {}
         self._names = {(link.coordinator, link.address): n for n, link in self.links.items()}
@@ -81,8 +81,8 @@ class Fleet:
         self, coordinator: Coordinator, frame: xbee.Receive, now: float
     ) -> list[tuple[str, Report]]:
         name = self._names.get((coordinator, frame.address))
-        if name is None and len(self.strangers) < MAX_STRANGERS:
-            self.strangers[frame.address] = coordinator.path
+        if name is None and len(self.unknown_addresses) < MAX_UNKNOWN_ADDRESSES:
+            self.unknown_addresses[frame.address] = coordinator.path
         if name is None or frame.options & xbee.RECEIVED_BROADCAST:
             return []
         report = self.links[name].receive(frame, now)

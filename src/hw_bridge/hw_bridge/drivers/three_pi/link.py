@@ -1,4 +1,4 @@
-"""The conversation with one robot: its clock, what it last said, and what it should be told."""
+"""The radio link to one robot: its clock, its last report, and its next command."""
 
 import math
 import random
@@ -55,7 +55,7 @@ class RobotClock:
 
 
 class Link:
-    """Keeps one robot told. It never waits, so one robot's trouble cannot delay another."""
+    """Sends one robot its commands. It never waits, so one robot's trouble cannot delay another."""
 
     def __init__(
         self,
@@ -163,7 +163,7 @@ class Link:
         return report
 
     def note_status(self, status: xbee.TransmitStatus) -> None:
-        """Take the radio's word on a frame, if it was one of ours."""
+        """Take the radio's status for a frame, if it was one of ours."""
         if (sent_at := self._unanswered.pop(status.frame_id, None)) is None:
             return
         delivered = status.delivery == xbee.DELIVERED

@@ -1,4 +1,4 @@
-"""The radio payloads. docs/firmware.md gives the layout; firmware/core is the other end."""
+"""The radio payloads. docs/reference/protocol.md has the layout; firmware/core is the other end."""
 
 import binascii
 import math
@@ -68,7 +68,7 @@ class Report(NamedTuple):
 
 
 class VersionError(ValueError):
-    """A sound payload from firmware that speaks another version of the protocol."""
+    """A valid payload from firmware that speaks another version of the protocol."""
 
 
 def report_size(sightings: int) -> int:
@@ -76,7 +76,7 @@ def report_size(sightings: int) -> int:
     return _REPORT.size + sightings * _SIGHTING.size + _CRC_SIZE
 
 
-def seal(content: bytes) -> bytes:
+def with_crc(content: bytes) -> bytes:
     """Append the CRC-16/CCITT-FALSE."""
     return content + binascii.crc_hqx(content, 0xFFFF).to_bytes(_CRC_SIZE, 'big')
 
@@ -86,7 +86,7 @@ def encode_command(command: Command) -> bytes:
     times = command.stamp % 2**32, command.herd_time % 2**32, command.lifetime_ms
     flashing = command.own_slot, *command.schedule
     ending = command.report_ms, command.zero_token
-    return seal(_COMMAND.pack(VERSION, b'C', *times, *command.motors, *flashing, *ending))
+    return with_crc(_COMMAND.pack(VERSION, b'C', *times, *command.motors, *flashing, *ending))
 
 
 def decode_report(payload: bytes) -> Report | None:

@@ -145,7 +145,9 @@ class Parser:
             if size <= MAX_FRAME_DATA and len(line) < size + 3 and not ended:
                 self._pending = stream[start:]
                 break
-            if 0 < size <= min(MAX_FRAME_DATA, len(line) - 3) and _sound(line[2 : size + 3]):
+            if 0 < size <= min(MAX_FRAME_DATA, len(line) - 3) and _checksum_holds(
+                line[2 : size + 3]
+            ):
                 if frame := _decode(line[2 : size + 2]):
                     frames.append(frame)
                 following = stream.find(START, start + size + 4)
@@ -153,5 +155,5 @@ class Parser:
         return frames
 
 
-def _sound(data_and_checksum: bytes) -> bool:
+def _checksum_holds(data_and_checksum: bytes) -> bool:
     return sum(data_and_checksum) % 256 == 0xFF

@@ -1,4 +1,4 @@
-"""The steps of a trial on robots, which count only while the robots are armed."""
+"""The steps of a run on robots, which count only while the robots are armed."""
 
 from collections.abc import Mapping
 from enum import IntEnum
@@ -12,7 +12,7 @@ from sheepdog_core.herd import Herd
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.wording import listed
 
-PATIENCE = 45.0  # seconds to wait for nodes at the start and the end of a trial
+NODE_TIMEOUT = 45.0  # seconds to wait for nodes at the start and the end of a run
 
 
 class Phase(IntEnum):
@@ -21,23 +21,23 @@ class Phase(IntEnum):
     STARTING, RUNNING, PAUSED, FINISHED = range(4)
 
 
-class TrialListener(Protocol):
-    """The agents and the observers of a trial: a ROS graph, or a rehearsal."""
+class RunListener(Protocol):
+    """The agents and the observers of a run: a ROS graph, or a rehearsal."""
 
     def on_phase(self, phase: Phase, detail: str) -> None: ...
 
     def on_event(self, kind: str, detail: str) -> None: ...
 
     def on_step(self, herd: Herd, now: float) -> None:
-        """Take a state, and have the agents answer it through `Trial.obey`."""
+        """Take a state, and have the agents answer it through `RobotRun.obey`."""
 
     def late_observers(self) -> list[str]:
         """Name those that the first step should wait for."""
 
 
-class Trial:
+class RobotRun:
     def __init__(
-        self, bridge: Bridge, listener: TrialListener, make_physics: MakePhysics | None = None
+        self, bridge: Bridge, listener: RunListener, make_physics: MakePhysics | None = None
     ) -> None:
         self.phase, self._detail = Phase.STARTING, ''
         self.next_step = 0
@@ -51,7 +51,7 @@ class Trial:
 
     def arm(self, now: float) -> str:
         if self.phase is Phase.FINISHED:
-            raise RefusedError('this trial has finished; run sheepdog robots next')
+            raise RefusedError('this run has finished; run sheepdog robots next')
         warnings = self._bridge.warnings()
         return self._bridge.arm(now) + warnings
 
@@ -68,7 +68,7 @@ class Trial:
             self._interrupted = True
             self._enter(Phase.PAUSED if self.next_step > 1 else Phase.STARTING, bridge.reason)
         elif self.next_step == 0:
-            self.deadline = now + PATIENCE
+            self.deadline = now + NODE_TIMEOUT
             self._step(now)
         elif self.next_step == 1 and now < self.deadline and (late := self._late_nodes()):
             # An agent loads its rule at its first percept, and nobody may get a head start.
@@ -90,7 +90,7 @@ class Trial:
             self._bridge.command(name, velocity, age, now)
 
     def end(self, now: float) -> None:
-        """End the trial before its last step, if it is under way."""
+        """End the run before its last step, if it is under way."""
         if self.next_step and self.phase is not Phase.FINISHED:
             self._listener.on_event(events.ENDED_EARLY, '')
             self._finish(now)
@@ -124,6 +124,6 @@ class Trial:
         stops = sum(robot.false_stops(now) for robot in self._bridge.agents)
         out = ''.join(f'; {r.name} was out' for r in self._bridge.robots.values() if r.fault)
         self._pass_on_events()
-        self._bridge.disarm(now, f'the trial has finished, with {stops} false stops{out}')
-        self.deadline = now + PATIENCE
+        self._bridge.disarm(now, f'the run has finished, with {stops} false stops{out}')
+        self.deadline = now + NODE_TIMEOUT
         self._enter(Phase.FINISHED)

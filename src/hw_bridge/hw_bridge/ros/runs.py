@@ -1,4 +1,4 @@
-"""Trials on the ROS graph: a state and percepts out at each step, and commands in."""
+"""Runs on the ROS graph: a state and percepts out at each step, and commands in."""
 
 import time
 from functools import partial
@@ -10,7 +10,7 @@ from std_msgs.msg import Header
 from hw_bridge.bridge import Bridge
 from hw_bridge.herd_state import MakePhysics
 from hw_bridge.motion import Velocity
-from hw_bridge.trial import Phase, Trial
+from hw_bridge.run import Phase, RobotRun
 from sheepdog_core.errors import RunError
 from sheepdog_core.graph import topics
 from sheepdog_core.graph.messages import nanoseconds
@@ -36,8 +36,8 @@ class Clock:
         return self._epoch + round(now * 1e9)
 
 
-class Trials:
-    """Listens to the present `trial`, and makes the next at each reset."""
+class GraphRuns:
+    """Listens to the `current_run`, and makes the next at each reset."""
 
     def __init__(
         self, director: Director, bridge: Bridge, clock: Clock, make_physics: MakePhysics | None
@@ -61,18 +61,18 @@ class Trials:
         self._prepare()
 
     def arm(self, now: float) -> str:
-        return self.trial.arm(now)
+        return self.current_run.arm(now)
 
     def poll(self, now: float) -> None:
-        self.trial.poll(now, self._director.scenario)
+        self.current_run.poll(now, self._director.scenario)
 
     def may_close(self, now: float) -> bool:
         """Tell whether the launch has nothing left to do."""
-        if not (self.trial.phase is Phase.FINISHED and self._director.may_close):
+        if not (self.current_run.phase is Phase.FINISHED and self._director.may_close):
             return False
         behind = self._director.followers.behind(self._director.stamp, finished=True)
-        if behind and now > self.trial.deadline:
-            raise RunError(f'{", ".join(behind)} did not finish with the trial')
+        if behind and now > self.current_run.deadline:
+            raise RunError(f'{", ".join(behind)} did not finish with the run')
         return not behind
 
     def on_phase(self, phase: Phase, detail: str) -> None:
@@ -83,9 +83,9 @@ class Trials:
 
     def on_step(self, herd: Herd, now: float) -> None:
         director, estimator = self._director, self._bridge.estimator
-        director.status.steps_per_second = self.trial.steps_per_second
+        director.status.steps_per_second = self.current_run.steps_per_second
         state = director.publish_state(
-            herd, self._clock.stamp(now), self._dogs, estimated=self.trial.states.is_estimate
+            herd, self._clock.stamp(now), self._dogs, estimated=self.current_run.states.is_estimate
         )
         if estimator and self._percepts:
             radio = np.array([dog.radio for dog in self._dogs])
@@ -95,7 +95,7 @@ class Trials:
         return self._director.followers.behind(BEFORE_START)
 
     def _prepare(self) -> None:
-        self.trial = Trial(self._bridge, self, self._make_physics)
+        self.current_run = RobotRun(self._bridge, self, self._make_physics)
         self._dogs = [DogStatus(substitute=-1) for _ in range(self._director.scenario.dog.count)]
 
     def _on_command(self, name: str, message: TwistStamped) -> None:
@@ -109,7 +109,7 @@ class Trials:
     def _obey(self, header: Header, velocities: dict[str, Velocity]) -> None:
         now, stamp = self._clock.now(), nanoseconds(header.stamp)
         age = (self._clock.stamp(now) - stamp) / 1e9
-        self.trial.obey(velocities, age, now, latest=stamp == self._director.stamp)
+        self.current_run.obey(velocities, age, now, latest=stamp == self._director.stamp)
 
     def _on_dog(self, number: int, message: DogStatus) -> None:
         if self._director.next_step:
@@ -119,10 +119,10 @@ class Trials:
         director, now = self._director, self._clock.now()
 
         def reset() -> None:
-            self.trial.end(now)
+            self.current_run.end(now)
             director.start_next_run(request.seed if request.seed >= 0 else None)
             self._bridge.configure(director.scenario)
-            self._bridge.next_trial(now)
+            self._bridge.next_run(now)
             self._prepare()
             director.announce(RunStatus.STARTING, self._bridge.reason)
 
