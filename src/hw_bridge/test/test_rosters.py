@@ -52,7 +52,7 @@ def test_an_address_reads_the_same_however_it_was_copied(written, tmp_path):
         (RADIO, 'must list from 1'),
         (
             f'{RADIO}robots:\n  {DOG}\n  rex: {{id: 2, address: 0013A20041000002}}',
-            r':4: .*no agent',
+            r':4: .*not the name of an agent',
         ),
         (f'{RADIO}robots:\n  {DOG}\n  goal: {{id: 2, address: 0x13A20041000001}}', 'that of dog_0'),
         (f'{RADIO}robots:\n  {DOG}\n  goal: {{id: 1, address: 0x13A20041000002}}', 'id: is also'),
@@ -63,7 +63,7 @@ def test_an_address_reads_the_same_however_it_was_copied(written, tmp_path):
         (TRACKED + 'robots: {dog_0: {cmd_vel: tb 1}}', 'is not a topic'),
     ],
 )
-def test_a_wrong_roster_is_refused_with_the_mend(text, message, tmp_path):
+def test_a_wrong_roster_is_refused_with_the_fix(text, message, tmp_path):
     (tmp_path / 'r.yaml').write_text(text)
     with pytest.raises(InputError, match=message):
         load_roster(tmp_path / 'r.yaml')
