@@ -47,6 +47,7 @@ class _Jog(NamedTuple):
     robot: Robot
     velocity: Velocity
     until: float
+    unfenced: bool  # it has no pose, or is outside the fence
 
 
 class Bridge:
@@ -232,7 +233,7 @@ class Bridge:
         return f'zeroing the headings of {len(imus)} robots'
 
     def jog(self, name: str, velocity: Velocity, seconds: float, now: float) -> str:
-        """Move one robot briefly. The operator is watching it, so the fence does not apply."""
+        """Move one robot briefly. The operator is watching it, so it may go without a pose."""
         self._require_disarmed()
         real = [robot.name for robot in self._real]
         if name not in real:
@@ -242,12 +243,13 @@ class Bridge:
         robot = self.robots[name]
         if problem := _driver_problem(robot, now):
             raise RefusedError(f'{name}: {problem}')
-        if robot.monitor:
-            robot.monitor.trust_again()  # the jog shows whether the pose follows now
-        self._jog = _Jog(robot, velocity, now + seconds)
+        self.gate.trust_again(robot)  # the jog shows whether the pose follows now
+        unfenced = not self.gate.can_hold(robot, now)
+        self._jog = _Jog(robot, velocity, now + seconds, unfenced)
         self._note(events.JOG, name)
         self._steer(now)
-        return f'jogging {name} for {seconds:g} s'
+        warning = '; the fence cannot hold it' if unfenced and robot.monitor else ''
+        return f'jogging {name} for {seconds:g} s{warning}'
 
     def return_to_start(self, now: float) -> str:
         """Drive the robots back to where they stood when the last run was first armed."""
@@ -355,15 +357,16 @@ class Bridge:
             self.gate.want(robot, velocity, now)
             away += [robot.name] * (velocity != AT_REST)
         if not away:
-            failed = ''.join(f', but for {robot.name}' for robot in self.agents if robot.fault)
+            failed = ''.join(f'\n  but not {r.name}: {r.fault}' for r in self.agents if r.fault)
             self.disarm(now, HOME + failed)
         elif now - self._since > RETURN_TIMEOUT:
             self.disarm(now, f'{", ".join(away)} did not find the way back')
 
     def _act(self, now: float) -> None:
         for robot in self._real:
-            jogged = self._jog is not None and self._jog.robot is robot
-            self.gate.drive(robot, now, allowed=jogged or self.may_move(robot), by_hand=jogged)
+            jog = self._jog if self._jog and self._jog.robot is robot else None
+            allowed = jog is not None or self.may_move(robot)
+            self.gate.drive(robot, now, allowed=allowed, unfenced=bool(jog and jog.unfenced))
             if self.estimator:
                 self.estimator.note_velocity(robot.name, robot.velocity, now)
 

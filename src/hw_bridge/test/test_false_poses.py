@@ -229,6 +229,33 @@ def test_a_frozen_pose_next_to_the_fence_does_not_let_the_robot_through(gap, bod
     assert lab.run(10).farthest < FENCE
 
 
+@pytest.mark.parametrize('ticks', [25, 40, 55])
+def test_the_fence_allows_for_a_lag_that_is_too_short_to_be_a_fault(ticks):
+    lab = Lab(0.3j, delay=0.12, acceleration=0.8).run(1)
+    lab.go_wrong(lambda lab, name: lab.history[-ticks][name])
+    assert lab.armed().run(9).farthest < FENCE - 0.03
+
+
+@pytest.mark.parametrize('gap', [0.08, 0.12, 0.2, 0.3])
+def test_a_reversed_heading_next_to_the_fence_does_not_let_the_robot_through(gap):
+    lab = Lab(FENCE - gap + 0.9j, lambda place, heading: z_up(place, heading + math.pi), **SLUGGISH)
+    assert lab.armed().run(6).farthest < FENCE
+    assert 'heading is off' in lab.cause()
+
+
+def test_a_jog_stops_at_the_fence_unless_the_pose_is_missing():
+    lab = Lab(1.2 + 0.9j).run(0.5)
+    assert 'fence' not in lab.bridge.jog('dog_0', AHEAD, 2.0, lab.now)
+    assert 1.3 < lab.run(3).farthest < FENCE
+    lab.go_wrong(frozen)
+    start = lab.dog.place
+    lab.bridge.jog('dog_0', Velocity(-0.4, 0.0), 3.0, lab.now)
+    assert abs(lab.run(4).dog.place - start) < 0.5
+    lab.loss = 1.0
+    assert 'the fence cannot hold it' in lab.run(1).bridge.jog('dog_0', AHEAD, 2.0, lab.now)
+    assert lab.run(3).farthest > FENCE
+
+
 def test_commands_too_slow_to_check_do_not_carry_a_frozen_robot_away():
     lab = Lab().armed()
     lab.wishes['dog_0'] = Velocity(0.03, 0.0)

@@ -61,7 +61,7 @@ def check_tracking(
         elif not move:
             yield Finding('warning', name, 'its heading and its stop were not tested: pass --move')
         elif finding.level != 'fault':
-            yield (stop := _check_stop(client, name, tracks, driver))
+            yield (stop := _check_stop(client, name, tracks, driver, roster.safety.reaction_time))
             if stop.level != 'fault':
                 yield _check_heading(client, name, tracks, driver, fence)
 
@@ -94,8 +94,10 @@ def _drive(client: Client, driver: CmdVelDriver, velocity: Velocity, silence: fl
     return ceased
 
 
-def _check_stop(client: Client, name: str, tracks: _Tracks, driver: CmdVelDriver) -> Finding:
-    before = tracks.latest(name).heading
+def _check_stop(
+    client: Client, name: str, tracks: _Tracks, driver: CmdVelDriver, reaction_time: float
+) -> Finding:
+    before, began = tracks.latest(name).heading, time.monotonic()
     ceased = _drive(client, driver, TEST_TURN, WATCH_SECONDS)
     if problem := tracks[name][-1].problem:
         return Finding('fault', name, problem)
@@ -114,7 +116,17 @@ def _check_stop(client: Client, name: str, tracks: _Tracks, driver: CmdVelDriver
     fix = "set its driver's command timeout to 0.4 s"
     if delay > WATCH_SECONDS - 0.5:
         return Finding('fault', name, f'it drives on when commands cease: {fix}')
-    stops = f'it stops by itself {delay:.1f} s after commands cease'
+    turning = (
+        at
+        for at, each in headings
+        if at > began and abs(math.remainder(each - before, math.tau)) > _STILL
+    )
+    reaction = min(turning) - began - _STILL / TEST_TURN.turn
+    stops = f'it stops by itself {delay:.1f} s after commands cease, and reacts in {reaction:.1f} s'
+    if reaction > reaction_time:
+        return Finding(
+            'warning', name, f'{stops}: shorten the delay, or raise safety.reaction_time'
+        )
     if delay > GOOD_STOP:
         return Finding('warning', name, f'{stops}: {fix}')
     return Finding('ok', name, stops)

@@ -9,7 +9,7 @@ from sensor_msgs.msg import BatteryState
 from std_msgs.msg import Float64, Header, String
 
 from hw_bridge import topics
-from hw_bridge.bridge import Bridge, State
+from hw_bridge.bridge import SILENT_AGENT, Bridge, State
 from hw_bridge.drivers.driver import LOST_AFTER, DriverStatus
 from hw_bridge.drivers.three_pi.connection import ThreePiConnection
 from hw_bridge.drivers.three_pi.driver import POOR_DELIVERY
@@ -91,9 +91,16 @@ class Telemetry:
 
     def _robot_status(self, robot: Robot, status: DriverStatus, now: float) -> RobotStatus:
         bridge = self._bridge
-        moving = bridge.state in (State.ARMED, State.RETURNING)
+        fault = bridge.problem(robot, now)
+        if bridge.state in (State.ARMED, State.RETURNING):
+            recovered = robot.fault not in ('', SILENT_AGENT) and not fault
+            fault = (
+                f'it is fit again: run sheepdog robots arm (it was out: {robot.fault})'
+                if recovered
+                else robot.fault
+            )
         # For a robot without a radio, the message's field tells whether it is tracked.
-        seen = robot.monitor is not None and now - robot.monitor.time < LOST_AFTER
+        seen = robot.monitor is not None and now - robot.monitor.heard_at < LOST_AFTER
         return RobotStatus(
             name=robot.name,
             linked=status.linked and (seen or robot.name in self._radios.drivers),
@@ -101,7 +108,7 @@ class Telemetry:
             battery=status.battery,
             armed=bridge.may_move(robot),
             heading_zeroed=status.heading_zeroed,
-            fault=robot.fault if moving else bridge.problem(robot, now),
+            fault=fault,
             false_stops=robot.false_stops(now),
         )
 

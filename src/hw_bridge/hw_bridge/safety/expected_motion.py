@@ -33,12 +33,12 @@ class ExpectedMotion:
         # A ring of running totals, by tick, quantity, robot and axis.
         self._totals = np.zeros((_TICKS_KEPT, 3, 2, 2))
         self._tick: int | None = None
-        self._command, self._until, self._received = Velocity(), -math.inf, True
+        self.command, self._until, self._received = Velocity(), -math.inf, True
 
     def note_command(self, velocity: Velocity, until: float, now: float, *, received: bool) -> None:
         """Call it often. A command that may not have been `received` need not be followed."""
         self._advance(now)
-        self._command, self._until, self._received = velocity, until, received
+        self.command, self._until, self._received = velocity, until, received
 
     def bounds(self, start: float, end: float) -> tuple[Floats, Floats]:
         """Return the least and the most motion that poses at these two times can show."""
@@ -65,7 +65,7 @@ class ExpectedMotion:
         due, velocities = math.floor(now / _TICK), self._velocities
         first = due if self._tick is None else self._tick
         for tick in range(first + 1, due + 1):
-            velocities[0] = self._command if tick * _TICK <= self._until else 0.0
+            velocities[0] = self.command if tick * _TICK <= self._until else 0.0
             velocities[1] += (velocities[0] - velocities[1]).clip(-self._change, self._change)
             sure = LEAST_GAIN * velocities * (np.abs(velocities) >= DEAD_BAND) * self._received
             possible = MOST_GAIN * velocities

@@ -23,6 +23,7 @@ BLOCKED = 'is blocked by another body'
 NO_POSE = 'waits for a pose that can be trusted'
 
 _SLOWING = 0.8  # the speed is cut by this factor until the robot can stop inside the fence
+_TRYING_SPEED = DEAD_BAND.forward / _SLOWING  # the slowest that the slowing is sure to reach
 _MOST_CREEP = 0.1  # metres of commands too slow to check, while the pose stands still
 _TOUCHING = 1.2  # radii from a body's centre to what it may be touching
 _AHEAD = 0.3  # the cosine of the widest angle at which a body is in the way
@@ -64,15 +65,23 @@ class SafetyGate:
             name, monitor = measurement.name, self._tracked[measurement.name]
             others = {other: pose for other, pose in self._poses.items() if other != name}
             monitor.note(measurement, others)
-            if monitor.pose and monitor.pose is not self._poses.get(name):
-                self._poses[name] = monitor.pose
-                self._clearances[name] = self._fence.clearance(monitor.pose.position)
+            self._take_pose(name, monitor)
+
+    def trust_again(self, robot: Robot) -> None:
+        """Trust a robot's poses again, until they next fail to follow its commands."""
+        if robot.monitor:
+            robot.monitor.trust_again()
+            self._take_pose(robot.name, robot.monitor)
 
     def known_pose(self, robot: Robot, now: float) -> Pose | None:
         """Return where a robot is, or None if its pose is old or not trusted."""
         monitor = robot.monitor
         fresh = monitor and not monitor.problem and now - monitor.time <= self._timeout
         return robot.pose if fresh else None
+
+    def can_hold(self, robot: Robot, now: float) -> bool:
+        """Tell whether a robot is known to be inside the fence."""
+        return self.known_pose(robot, now) is not None and self._clearances[robot.name] >= 0
 
     def pose_problem(self, robot: Robot, now: float, *, patient: bool, leeway: float = 0.0) -> str:
         """Say why its pose keeps a robot out. If `patient`, a bad pose gets time to recover."""
@@ -97,15 +106,15 @@ class SafetyGate:
         )
         robot.commanded_at = now
 
-    def drive(self, robot: Robot, now: float, *, allowed: bool, by_hand: bool = False) -> None:
-        """Settle a robot's velocity, and send it. One that is jogged `by_hand` needs no pose."""
+    def drive(self, robot: Robot, now: float, *, allowed: bool, unfenced: bool = False) -> None:
+        """Settle a robot's velocity, and send it. If it is `unfenced`, it needs no pose."""
         driver, monitor = robot.driver, robot.monitor
         until = robot.commanded_at + COMMAND_LIFETIME
         if allowed:
             robot.allowed_at = now
         else:
             robot.wanted = AT_REST
-        guarded = monitor if allowed and not by_hand else None
+        guarded = monitor if allowed and not unfenced else None
         blind = guarded is not None and not self.known_pose(robot, now)
         late = blind or (driver is not None and driver.is_late(now))
         # A robot that tells of its own timeouts has counted an expired command already.
@@ -126,6 +135,11 @@ class SafetyGate:
             monitor.set_driven(driven=now - robot.allowed_at < _SETTLING)
             received = driver.is_receiving(now)
             monitor.expected.note_command(robot.velocity, until, now, received=received)
+
+    def _take_pose(self, name: str, monitor: PoseMonitor) -> None:
+        if monitor.pose and monitor.pose is not self._poses.get(name):
+            self._poses[name] = monitor.pose
+            self._clearances[name] = self._fence.clearance(monitor.pose.position)
 
     def _limited(self, name: str, monitor: PoseMonitor, velocity: Velocity) -> tuple[Velocity, str]:
         """Cut the forward speed, and say why if nothing is left. Turning is always allowed."""
@@ -151,10 +165,15 @@ class SafetyGate:
 
     def _can_stop(self, name: str, monitor: PoseMonitor, velocity: Velocity) -> bool:
         speed, safety = abs(velocity.forward), self._safety
-        distance = speed * safety.reaction_time + speed**2 / (2 * safety.acceleration)
+        distance = speed * monitor.delay + speed**2 / (2 * safety.acceleration)
         # If the pose has just frozen, the robot is this much farther on.
         distance += monitor.unconfirmed
-        return self._fence.allows(self._poses[name], self._clearances[name], velocity, distance)
+        clearance = self._clearances[name]
+        # Until its heading is confirmed, the robot may really go in any direction.
+        unsure = not monitor.heading_confirmed and speed > _TRYING_SPEED
+        if unsure and distance > clearance - self._radius:
+            return False
+        return self._fence.allows(self._poses[name], clearance, velocity, distance)
 
     def _touching(self, name: str, pose: Pose) -> list[complex]:
         """Return the way to each robot and obstacle that a body may be touching."""

@@ -14,7 +14,7 @@ import numpy as np
 
 from hw_bridge.motion import Pose
 from hw_bridge.roster import Safety
-from hw_bridge.safety.expected_motion import ExpectedMotion
+from hw_bridge.safety.expected_motion import DEAD_BAND, ExpectedMotion
 from hw_bridge.tracking.source import Measurement
 from sheepdog_core.arrays import Floats
 
@@ -39,6 +39,7 @@ _STEP = np.array([0.02, 0.2])  # a pose that changes by this much has moved
 _LEVER = 0.1  # metres between the tracked point and the middle of the axle
 _VEER = 2.0  # radians per metre, from unequal wheels
 _WORST_HEADING = math.radians(20)
+_LONGEST_DELAY = 1.0  # seconds; a pose that needs longer is not trusted anyway
 _CARRIED = 0.15  # metres
 
 
@@ -79,7 +80,9 @@ class PoseMonitor:
     def __init__(self, safety: Safety) -> None:
         self.expected = ExpectedMotion(safety)
         self.pose: Pose | None = None
-        self.time = -math.inf
+        self.time = self.heard_at = -math.inf
+        self.heading_confirmed = False  # the pose has moved the way that the robot was told to go
+        self.delay = safety.reaction_time  # or longer, if the pose has been seen to need longer
         self.touched_at = self.touched_ahead_at = -math.inf  # by a body that we know of
         self.blocked = False  # by such a body
         self._reaction_time = safety.reaction_time
@@ -96,7 +99,7 @@ class PoseMonitor:
     def problem(self) -> str:
         """Why the poses that arrive are not trusted, or an empty string."""
         if self._fault and not self._source_problem:
-            return f'{self._fault.cause}; fix that, then jog it'
+            return f'{self._fault.cause}; fix that, then disarm and jog it'
         return self._source_problem
 
     @property
@@ -118,12 +121,15 @@ class PoseMonitor:
 
     def trust_again(self) -> None:
         """Trust the poses again, until they next fail to follow the commands."""
-        self._fault = None
+        if self._fault and self._latest:
+            self.pose, self.time = self._latest.pose, self._latest.time
+        self._fault, self.heading_confirmed = None, False
         self._restart()
 
     def note(self, measurement: Measurement, others: Mapping[str, Pose]) -> None:
         """Take a measurement. `others` are the last trusted poses of the other bodies."""
         _, time, pose, self._source_problem = measurement
+        self.heard_at = time
         if pose is None:
             return
         before = self._latest or Motion(time, pose)
@@ -149,6 +155,14 @@ class PoseMonitor:
             self._trail.popleft()
         if not self._steps or _apart(self._steps[-1][0], latest)[0] > _STEP[0]:
             self._steps.append((latest, self.expected.odometer))
+            if len(self._steps) > 1 and abs(self.expected.command.forward) >= DEAD_BAND.forward:
+                self._learn_from_step(self.expected.command.forward)
+
+    def _learn_from_step(self, speed: float) -> None:
+        travel = self._steps[1][0].travel - self._steps[0][0].travel
+        self.heading_confirmed |= abs(cmath.phase(travel * speed)) < _WORST_HEADING
+        delay = (self.unconfirmed - abs(travel)) / abs(speed)
+        self.delay = max(self.delay, min(delay, _LONGEST_DELAY))
 
     def _distrust(self, cause: str, latest: Motion, start: Motion, direction: int = 0) -> None:
         odometer = self.expected.odometer - self.expected.farthest(start.time, latest.time)

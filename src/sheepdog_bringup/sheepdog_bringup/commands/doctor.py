@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         '--move',
         action='store_true',
-        help='turn each ROS robot, and drive it 0.1 m forward and back, to check its pose and stop',
+        help='turn each ROS robot by 45°, drive it 0.1 m and back, and check that it stops',
     )
     parser.add_argument('--domain', type=int, metavar='N', help="the motion capture's ROS domain")
     parser.add_argument(
