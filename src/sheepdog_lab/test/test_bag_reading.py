@@ -10,6 +10,8 @@ import sqlite3
 import tracemalloc
 from contextlib import closing
 
+import mcap.records
+import mcap.stream_reader
 import mcap.writer
 import numpy as np
 import pytest
@@ -188,6 +190,25 @@ def test_a_crash_keeps_all_that_was_flushed_and_the_provenance(tmp_path, write_b
     assert run.notes[-1] == f'recovered the run up to step {STEPS - 1} of {STEPS}'
     assert 'cut short' in run.notes[-2]
     assert run.provenance['versions'] == {'sheepdog': 'test'}
+
+
+def test_mcap_still_has_the_undocumented_function_that_the_reader_uses():
+    advice = 'this version of mcap has changed get_chunk_data_stream; adapt bags/mcap_file.py'
+    chunk = mcap.records.Chunk(
+        compression='zstd',
+        data=zstandard.compress(b'records'),
+        message_start_time=0,
+        message_end_time=0,
+        uncompressed_crc=1,
+        uncompressed_size=7,
+    )
+    try:
+        stream, size = mcap.stream_reader.get_chunk_data_stream(chunk, validate_crc=False)
+        assert stream.read(size) == b'records', advice
+    except (AttributeError, TypeError):
+        pytest.fail(advice)
+    with pytest.raises(ValueError, match='crc'):
+        mcap.stream_reader.get_chunk_data_stream(chunk, validate_crc=True)
 
 
 @pytest.mark.parametrize('storage', ['MCAP', 'SQLITE3'])

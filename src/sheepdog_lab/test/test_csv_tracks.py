@@ -16,7 +16,7 @@ from sheepdog_bringup.cli import main
 from sheepdog_core.errors import InputError
 from sheepdog_core.loading import load_scenario
 from sheepdog_lab.runs import loading
-from sheepdog_lab.tracks.cells import Numbers
+from sheepdog_lab.tracks.columns import NumberColumns
 from sheepdog_lab.tracks.frames import TRACKS_HEADER, write_rows
 from sheepdog_lab.trials.trial import run_trial
 
@@ -209,7 +209,33 @@ def test_a_trials_tracks_give_its_summary(load):
 )
 def test_numbers_with_any_marks(value, marks):
     text = f'{value:,.4f}'.translate(str.maketrans(dict(zip(',.', marks, strict=True))))
-    assert Numbers().read(text) == float(f'{value:.4f}')
+    values, problems = NumberColumns().convert(np.array([text], object))
+    assert (values[0], problems[0]) == (float(f'{value:.4f}'), '')
+
+
+@pytest.mark.parametrize('mark', '.,')
+def test_positions_are_exact_to_the_last_bit(load, mark):
+    places = np.random.default_rng(0).normal(size=(200, 2))
+    rows = [(time, 'sheep_0', 'sheep', x, y) for time, (x, y) in enumerate(places.tolist())]
+    run = load(table(rows=rows).replace(',', ';').replace('.', mark))
+    np.testing.assert_array_equal(run.tracks.sheep[:, 0], places)
+
+
+@pytest.mark.parametrize(('content', 'message'), REFUSED.values(), ids=REFUSED)
+def test_a_refusal_is_the_same_when_the_rows_come_in_many_chunks(
+    load, monkeypatch, content, message
+):
+    monkeypatch.setattr('sheepdog_lab.tracks.rows._CHUNK_CELLS', 80)
+    with pytest.raises(InputError, match=message):
+        load(content)
+
+
+def test_a_file_over_the_limit_is_refused_before_it_is_read(tmp_path):
+    with (tmp_path / 'huge.csv').open('w') as file:
+        file.write(CLEAN * 100)
+        file.truncate(5 * 2**30)
+    with pytest.raises(InputError, match='over the limit of 4 GiB'):
+        loading.load(tmp_path / 'huge.csv')
 
 
 @given(

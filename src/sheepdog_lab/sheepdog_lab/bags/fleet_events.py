@@ -10,7 +10,7 @@ from sheepdog_lab.measures.disturbances.records import Event
 
 TOPIC = '/robots/status'
 
-# The bridge halts the robots at the end of every trial and every launch.
+# The bridge halts the robots at the end of every run and every launch.
 _ROUTINE = (
     'the run has finished',
     'the trial has finished',  # in release 0.1

@@ -1,13 +1,12 @@
 """Find the steps of which a bag lacks a message."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 
 import numpy as np
 
 from sheepdog_core.graph import topics
-from sheepdog_core.wording import listed
 from sheepdog_lab.bags.records import STAMP, Topic
+from sheepdog_lab.measures.disturbances.records import Steps
 
 _ANSWER_TYPES = (
     'sheepdog_msgs/msg/Percept',
@@ -17,29 +16,6 @@ _ANSWER_TYPES = (
 _STAMP_FIELDS = np.dtype([('sec', '<i4'), ('nanosec', '<u4')])
 # A message is at most this many states away from its own in a bag.
 _REACH = 512
-
-
-class Steps:
-    """Step numbers, added in rising order and kept as ranges."""
-
-    def __init__(self, spans: Iterable[range] = ()) -> None:
-        self.spans = list(spans)
-
-    def add(self, span: range) -> None:
-        if self.spans and self.spans[-1].stop == span.start:
-            self.spans[-1] = range(self.spans[-1].start, span.stop)
-        elif span:
-            self.spans.append(span)
-
-    def before(self, step: int) -> 'Steps':
-        return Steps(filter(None, (range(span.start, min(span.stop, step)) for span in self.spans)))
-
-    def __len__(self) -> int:
-        return sum(map(len, self.spans))
-
-    def __str__(self) -> str:
-        spans = (f'{span[0]} to {span[-1]}' if len(span) > 1 else span[0] for span in self.spans)
-        return f'step{"s" * (len(self) > 1)} {listed(spans)}'
 
 
 def answers_states(topic: Topic) -> bool:

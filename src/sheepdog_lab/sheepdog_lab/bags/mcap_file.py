@@ -1,7 +1,9 @@
-"""Read an MCAP file from front to back, which works on one that was cut short too.
+"""Read an MCAP file from front to back, even if it was cut short.
 
 The mcap library's readers make several objects for each message, and give up at the first fault.
-So the records are walked here, and the library reads all but the messages.
+So the records are walked here, and the library parses all but the messages.
+
+`get_chunk_data_stream` is not in the documented API of mcap, and only this module uses it.
 """
 
 import io
@@ -11,12 +13,10 @@ from pathlib import Path
 from typing import Any
 
 import zstandard
-from mcap.data_stream import ReadDataStream
 from mcap.exceptions import McapError
 from mcap.opcode import Opcode
-from mcap.records import Channel, Chunk, Metadata, Schema
-from mcap.stream_reader import get_chunk_data_stream
-from mcap.writer import MCAP0_MAGIC
+from mcap.records import Chunk, Schema
+from mcap.stream_reader import StreamReader, get_chunk_data_stream
 
 from sheepdog_lab.bags.records import Message, StorageFile, Topic
 
@@ -29,14 +29,15 @@ _READ = {Opcode.SCHEMA, Opcode.CHANNEL, Opcode.MESSAGE, Opcode.CHUNK, Opcode.MET
 _FAULTS = (McapError, struct.error, ValueError, RuntimeError, OverflowError, zstandard.ZstdError)
 
 
-def _parsed(record_type: Any, body: bytes) -> Any:
-    return record_type.read(ReadDataStream(io.BytesIO(body)))
+def _parsed(opcode: int, body: bytes) -> Any:
+    record = io.BytesIO(_RECORD.pack(opcode, len(body)) + body)
+    return next(StreamReader(record, skip_magic=True, emit_chunks=True).records)
 
 
 class McapFile(StorageFile):
     """A position is the offset of a record."""
 
-    MAGIC = MCAP0_MAGIC
+    MAGIC = b'\x89MCAP0\r\n'
 
     def __init__(self, path: Path) -> None:
         super().__init__(path)
@@ -67,7 +68,7 @@ class McapFile(StorageFile):
         whole = len(body) == length
         try:
             if opcode == Opcode.CHUNK:
-                self._walk(_content(_parsed(Chunk, body), whole), messages)
+                self._walk(_content(_parsed(opcode, body), whole), messages)
             elif whole:
                 self._walk(_RECORD.pack(opcode, length) + body, messages)
         except (*_FAULTS, KeyError):
@@ -90,15 +91,13 @@ class McapFile(StorageFile):
 
     def _note(self, opcode: int, body: bytes) -> None:
         if opcode == Opcode.SCHEMA:
-            schema = _parsed(Schema, body)
+            schema = _parsed(opcode, body)
             self._schemas[schema.id] = schema
-        elif (
-            opcode == Opcode.CHANNEL and (channel := _parsed(Channel, body)).id not in self._topics
-        ):
+        elif opcode == Opcode.CHANNEL and (channel := _parsed(opcode, body)).id not in self._topics:
             schema = self._schemas.get(channel.schema_id) or Schema(0, b'', '', '')
             definition = schema.data.decode() if schema.encoding == 'ros2msg' else ''
             self._topics[channel.id] = Topic(channel.topic, schema.name, definition)
-        elif opcode == Opcode.METADATA and (record := _parsed(Metadata, body)).name == 'rosbag2':
+        elif opcode == Opcode.METADATA and (record := _parsed(opcode, body)).name == 'rosbag2':
             self.metadata = record.metadata.get('serialized_metadata', '')
 
 

@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -26,6 +25,7 @@ from sheepdog_lab.bags.records import (
     StorageFile,
 )
 from sheepdog_lab.bags.sqlite_file import SqliteFile
+from sheepdog_lab.labels import natural_order
 
 # The number of a file, and a position in it.
 Position = tuple[int, int]
@@ -47,11 +47,6 @@ def bags_in(path: Path) -> list[Path]:
         return []
     folders = (each for each in path.iterdir() if each.is_dir() and os.access(each, os.R_OK))
     return sorted(filter(is_bag, folders), key=lambda folder: natural_order(folder.name))
-
-
-def natural_order(name: str) -> list[str]:
-    """A key by which 2 comes before 10."""
-    return [part.zfill(20) if part.isdecimal() else part for part in re.split(r'(\d+)', name)]
 
 
 def _storage_files(folder: Path) -> list[Path]:

@@ -13,11 +13,11 @@ from sheepdog_core.loading import scenario_from_json
 from sheepdog_core.scenario import Scenario
 from sheepdog_lab.bags import fleet_events
 from sheepdog_lab.bags.decoding import decode
-from sheepdog_lab.bags.gaps import Answers, Steps, answers_states
+from sheepdog_lab.bags.gaps import Answers, answers_states
 from sheepdog_lab.bags.reader import Bag, json_object
 from sheepdog_lab.bags.records import Topic
 from sheepdog_lab.measures.disturbances.from_events import is_of_robots
-from sheepdog_lab.measures.disturbances.records import Event
+from sheepdog_lab.measures.disturbances.records import Event, Steps
 
 _TYPES = {
     topics.STATE: 'sheepdog_msgs/msg/HerdState',

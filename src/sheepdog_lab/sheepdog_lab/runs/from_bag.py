@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from sheepdog_core.graph import topics
 from sheepdog_core.scenario import Scenario
-from sheepdog_lab.bags.gaps import Steps
 from sheepdog_lab.bags.reader import Bag
 from sheepdog_lab.bags.states import StateReader
 from sheepdog_lab.measures.disturbances.records import ENDED_EARLY
@@ -112,7 +111,7 @@ def _gap_notes(reader: StateReader, last: Any, finished: bool) -> list[str]:
     if gaps := reader.gaps[last.run]:
         notes.append(f'gap: {topics.STATE} lacks {gaps}; no measure spans a gap')
     in_doubt = 0 if finished and reader.backend == 'sim' else _STEPS_IN_FLIGHT
-    missing: dict[str, Steps] = {
+    missing = {
         topic: certain
         for topic, steps in sorted(reader.answers.missing(last.run).items())
         if (certain := steps.before(last.step + 1 - in_doubt))

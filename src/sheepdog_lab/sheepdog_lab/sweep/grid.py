@@ -1,7 +1,6 @@
 """The layout of a study: what is varied, over which values, and what is compared with what."""
 
 import itertools
-import json
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,16 +8,12 @@ from typing import Any
 
 from sheepdog_core.errors import InputError, excerpt, suggest
 from sheepdog_core.scenario.schema import STRATEGY_KEY
+from sheepdog_lab.labels import label_of
 
 MAX_VARIANTS = 10_000
 
 # Beyond this many values, an axis reads better along x than as one line each.
 _MOST_SERIES = 8
-
-
-def label_of(value: Any) -> str:
-    """Write a value as it would be typed."""
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,12 @@ from sheepdog_core.errors import InputError, SheepdogError, excerpt, suggest
 from sheepdog_core.wording import listed
 from sheepdog_lab.bags.reader import is_bag
 from sheepdog_lab.bags.records import METADATA_NAME
+from sheepdog_lab.labels import label_of
 from sheepdog_lab.measures.disturbances.records import SUMMARY_KEY
 from sheepdog_lab.progress import progress_bar
 from sheepdog_lab.runs.from_bag import runs_in_bag
 from sheepdog_lab.runs.run import Run
-from sheepdog_lab.sweep.grid import Axis, VariantGrid, label_of
+from sheepdog_lab.sweep.grid import Axis, VariantGrid
 from sheepdog_lab.sweep.results.statistics import Tally
 from sheepdog_lab.sweep.units import CommonUnits
 

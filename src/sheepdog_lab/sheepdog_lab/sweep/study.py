@@ -12,7 +12,8 @@ from sheepdog_core.files.yaml_reader import Document, read_yaml
 from sheepdog_core.loading.layers import Layer
 from sheepdog_core.settings import REQUIRED, SettingError, setting
 from sheepdog_core.settings.validation import Validator, place_of, read_settings
-from sheepdog_lab.sweep.grid import Axis, label_of
+from sheepdog_lab.labels import label_of
+from sheepdog_lab.sweep.grid import Axis
 from sheepdog_lab.sweep.values import expand_values
 
 FORMAT_VERSION = 1

@@ -15,9 +15,10 @@ from sheepdog_core.loading.resolve import resolve_layers
 from sheepdog_core.loading.unused import unused_keys, warn_of_dropped_fields, warn_of_unused
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.scenario.schema import STRATEGY_KEY
+from sheepdog_lab.labels import label_of
 from sheepdog_lab.measures.summary import Summariser
 from sheepdog_lab.progress import progress_bar
-from sheepdog_lab.sweep.grid import VariantGrid, label_of
+from sheepdog_lab.sweep.grid import VariantGrid
 from sheepdog_lab.sweep.study import MAX_TRIALS, Factor, Study
 from sheepdog_lab.sweep.trials_csv import OWN_COLUMNS
 from sheepdog_lab.sweep.values import expand_values

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from sheepdog_lab.sweep.grid import label_of
+from sheepdog_lab.labels import label_of
 
 # Where a spreadsheet may take a cell to start with a formula. Some split at semicolons.
 _FORMULA = re.compile(r'(^|;)(?=[\s"]*[-=+@＝＋－＠])')

@@ -1,37 +1,32 @@
-"""Read a table's rows into sightings: who was where, and when."""
+"""Read the rows of a CSV file as observations: which body was where, and when."""
 
 import codecs
 import csv
 import fnmatch
 import io
 import itertools
-import math
 import re
-from array import array
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sheepdog_core.arrays import Floats, Integers
 from sheepdog_core.errors import InputError, excerpt
+from sheepdog_core.files.inputs import read_text
 from sheepdog_core.herd import KIND_NAMES
 from sheepdog_core.wording import listed
 from sheepdog_lab.progress import progress_bar
-from sheepdog_lab.tracks.cells import Numbers, Times, is_missing
-from sheepdog_lab.tracks.header import (
-    MAX_TITLE_LINES,
-    Column,
-    Header,
-    find_header,
-    plain,
-    split_rows,
-)
+from sheepdog_lab.tracks.columns import NumberColumns, Texts, TimeColumn, is_missing
+from sheepdog_lab.tracks.header import MAX_TITLE_LINES, Header, find_header, plain, split_rows
 from sheepdog_lab.tracks.layout import IGNORE, Layout
 
 MAX_POSITIONS = 50_000_000
 MAX_LINE_LENGTH = 2**20
+MAX_FILE_BYTES = 4 * 2**30
+MAX_PIPE_BYTES = 2**30
 
 _NOT_TEXT = {
     b'PK\3\4': 'a workbook or archive',
@@ -40,171 +35,169 @@ _NOT_TEXT = {
 }
 _COMMENT = re.compile(r'#(?![A-Z/0]+[!?]?$)')  # but not a spreadsheet's #REF!
 _LINES_PER_UPDATE = 2**14
+_CHUNK_CELLS = 2**17
 
 
-class Sightings(NamedTuple):
+class Observations(NamedTuple):
     """One entry per known position, in the file's order and units."""
 
     header: Header
-    in_seconds: bool  # whatever unit was asked for, since the times were clock times
+    in_seconds: bool  # the times were clock times or dates, so no other unit applies
     bodies: list[tuple[int, str]]  # the kind and the id of each
+    notes: list[str]
+    empty_times: Floats  # of the rows that had no position
     body: Integers
     line: Integers
     time: Floats
     position: Floats  # (entries, 2)
-    empty_times: Floats  # of the rows that had no position
-    notes: list[str]
 
 
-def read_sightings(path: Path, layout: Layout) -> Sightings:
+def read_observations(path: Path, layout: Layout) -> Observations:
     try:
-        with path.open('rb') as file:
-            lines = _lines(file, path)
-            first = list(itertools.islice(lines, MAX_TITLE_LINES))
-            header = find_header(first, layout, str(path))
-            rows = split_rows(itertools.chain(first[header.line :], lines), header.delimiter)
-            collector = _Collector(path, header, layout)
-            for row in rows:
-                collector.add(row, header.line + rows.line_num)
-            return collector.sightings()
+        lines = _lines(path)
+        first = list(itertools.islice(lines, MAX_TITLE_LINES))
+        header = find_header(first, layout, str(path))
+        reader = split_rows(itertools.chain(first[header.line :], lines), header.delimiter)
+        rows = _data_rows(reader, header, path)
+        collector, size = _Collector(path, header, layout), _CHUNK_CELLS // len(header.cells) + 1
+        while chunk := list(itertools.islice(rows, size)):
+            numbers, cells = zip(*chunk, strict=True)
+            collector.add(np.array(cells, object), np.array(numbers))
+        return collector.observations()
     except OSError as error:
         raise InputError(f'{path}: cannot be read: {error.strerror}') from None
     except csv.Error as error:
         raise InputError(f'{path}: is not CSV, or has a quote that never ends: {error}') from None
 
 
-def _lines(file: io.BufferedReader, path: Path) -> Iterator[str]:
-    start = file.peek()
+def _text(path: Path) -> str:
+    """Read a file as text. One that is too large or is not text is refused before it is read."""
+    if not path.is_file():
+        return read_text(path, MAX_PIPE_BYTES)
+    with path.open('rb') as file:
+        start, size = file.peek(), file.seek(0, io.SEEK_END)
     for magic, what in _NOT_TEXT.items():
         if start.startswith(magic):
             raise InputError(f'{path}: is {what}; save the tracks as plain CSV')
-    wide = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    if b'\0' in start and not wide:
+    if b'\0' in start and not start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise InputError(f'{path}: is neither a bag nor text; save the tracks as CSV in UTF-8')
-    text = io.TextIOWrapper(file, 'utf-16' if wide else 'utf-8-sig', errors='sheepdog-cp1252')
-    with progress_bar(path.stat().st_size or None, 'B', unit_scale=True) as bar:
-        for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_LENGTH), ''), 1):
+    if size > MAX_FILE_BYTES:
+        raise InputError(f'{path}: is over the limit of {MAX_FILE_BYTES // 2**30} GiB; split it')
+    return read_text(path, size + MAX_LINE_LENGTH)  # a tracker may still be adding rows
+
+
+def _lines(path: Path) -> Iterator[str]:
+    content = _text(path).encode()  # a StringIO would take four bytes for each character
+    file = io.TextIOWrapper(io.BytesIO(content), 'utf-8')
+    with progress_bar(len(content), 'B', unit_scale=True) as bar:
+        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_LENGTH), ''), 1):
             if len(line) == MAX_LINE_LENGTH:
                 raise InputError(f'{path}:{number}: is over {MAX_LINE_LENGTH:,} characters long')
-            if number % _LINES_PER_UPDATE == 0 and file.seekable():
-                bar.update(file.tell() - bar.n)
+            if number % _LINES_PER_UPDATE == 0:
+                bar.update(file.buffer.tell() - bar.n)
             yield line
 
 
-def _as_cp1252(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode('cp1252', 'replace'), error.end
-
-
-codecs.register_error('sheepdog-cp1252', _as_cp1252)
+def _data_rows(reader: Any, header: Header, path: Path) -> Iterator[tuple[int, tuple[str, ...]]]:
+    """Yield the line number of each row that is not a comment, and a cell for each column."""
+    width, may_have_comments = len(header.cells), not (header.id and header.id.number == 0)
+    for row in filter(None, reader):
+        if may_have_comments and _COMMENT.match(row[0]):
+            continue
+        line = header.line + reader.line_num
+        if len(row) != width:
+            if not all(map(is_missing, row[width:])):
+                raise InputError(
+                    f'{path}:{line}: has {len(row)} cells, but the header has {width}; '
+                    'with decimal commas, put semicolons between the cells'
+                )
+            row[:] = (row + [''] * width)[:width]
+        yield line, tuple(row)
 
 
 class _Collector:
+    """Converts chunks of rows. A label is a number for each distinct pair of id and kind."""
+
     def __init__(self, path: Path, header: Header, layout: Layout) -> None:
         self._path, self._header, self._layout = path, header, layout
-        self._times, self._lengths = Times(), Numbers()
-        self._labels: dict[tuple[str, str], int] = {}  # by the cells for id and kind
-        self._first_lines: list[int] = []
-        self._ignored: set[int] = set()
-        self._label, self._line = array('q'), array('q')
-        self._values, self._empty_times = array('d'), array('d')
+        self._times, self._lengths = TimeColumn(), NumberColumns()
+        self._position_columns = [column.number for body in header.bodies for column in body[1:]]
+        self._labels: dict[tuple[str, str], int] = defaultdict(itertools.count().__next__)
+        self._is_ignored: list[bool] = []  # by label
+        self._chunks: list[tuple[Any, ...]] = []
+        self._count = 0
         self._remarks: list[int] = []
 
-    def add(self, row: list[str], line: int) -> None:
-        header, width = self._header, len(self._header.cells)
-        if len(row) < width:
-            row += [''] * (width - len(row))
-        if _COMMENT.match(row[0]) and not (header.id and header.id.number == 0):
-            return
-        if len(row) > width and not all(map(is_missing, row[width:])):
+    def add(self, rows: Texts, lines: Integers) -> None:
+        header = self._header
+        time, problems = self._times.convert(rows[:, header.time.number])
+        for row in np.flatnonzero(problems):
+            if not self._is_remark(list(rows[row]), lines[row]):
+                raise self._error(rows[row], header.time.number, lines[row], problems[row])
+        # From here on there is an entry for each body in each row.
+        row, body = np.nonzero(np.outer(problems == '', np.ones(len(header.bodies), bool)))
+        names = np.array([each.name for each in header.bodies], object)
+        ids = rows[row, header.id.number] if header.id else names[body]
+        label = self._labels_of(ids, rows[row, header.kind.number] if header.kind else None)
+        wanted = ~np.array(self._is_ignored, bool)[label]
+        row, label = row[wanted], label[wanted]
+        columns = np.reshape(self._position_columns, (-1, 2))[body[wanted]]
+        values, problems = self._lengths.convert(rows[row[:, None], columns].ravel())
+        for cell in np.flatnonzero(problems)[:1]:
+            at = row[cell // 2]
+            raise self._error(rows[at], columns.flat[cell], lines[at], problems[cell])
+        position, time, lines = values.reshape(-1, 2), time[row], lines[row]
+        known, no_time = ~np.isnan(position).any(axis=1), np.isnan(time)
+        no_id = np.array([not who.strip() for who, _ in self._labels], bool)[label]
+        for at in np.flatnonzero(known & (no_time | no_id))[:1]:
             raise InputError(
-                f'{self._path}:{line}: has {len(row)} cells, but the header has {width}; '
-                'with decimal commas, put semicolons between the cells'
+                f'{self._path}:{lines[at]}: has a position, but its '
+                f'{"time" if no_time[at] else "id"} is empty; fill it in, or delete the row'
             )
-        try:
-            time = self._read(self._times.read, row, header.time, line)
-        except InputError:
-            if self._is_remark(row, line):
-                return
-            raise
-        for name, x_column, y_column in header.bodies:
-            who = row[header.id.number] if header.id else name
-            label = self._label_of(who, row[header.kind.number] if header.kind else '', line)
-            if label in self._ignored:
-                continue
-            x = self._read(self._lengths.read, row, x_column, line)
-            y = self._read(self._lengths.read, row, y_column, line)
-            if math.isnan(x + y):
-                self._empty_times.append(time)
-                continue
-            if math.isnan(time) or not who.strip():
-                lacking = 'time' if math.isnan(time) else 'id'
-                raise InputError(
-                    f'{self._path}:{line}: has a position, but its {lacking} is empty; '
-                    'fill it in, or delete the row'
-                )
-            self._label.append(label)
-            self._line.append(line)
-            self._values.extend((time, x, y))
-        if len(self._label) > MAX_POSITIONS:
+        empty_times = time[~known & ~no_time]
+        self._chunks.append((label[known], lines[known], time[known], position[known], empty_times))
+        self._count += known.sum()
+        if self._count > MAX_POSITIONS:
             raise InputError(f'{self._path}: has over {MAX_POSITIONS:,} positions; split it')
 
-    def sightings(self) -> Sightings:
-        labels = np.array(self._label, np.int64)
-        if not len(labels):
+    def observations(self) -> Observations:
+        if not self._count:
             raise InputError(f'{self._path}: has no position below its header')
-        if doubt := self._lengths.doubt or self._times.numbers.doubt:
-            raise InputError(f'{self._path}: {doubt}')
-        owners = self._owners(set(np.unique(labels).tolist()))
+        if ambiguity := self._lengths.ambiguity or self._times.numbers.ambiguity:
+            raise InputError(f'{self._path}: {ambiguity}')
+        label, line, time, position, empty = map(np.concatenate, zip(*self._chunks, strict=True))
+        self._chunks.clear()
+        used, first = np.unique(label, return_index=True)
+        owners = self._owners(dict(zip(used.tolist(), line[first], strict=True)))
         bodies = list(dict.fromkeys(filter(None, owners)))
         numbers = {owner: number for number, owner in enumerate(bodies)}
-        body = np.array([numbers[owner] if owner else -1 for owner in owners])[labels]
-        kept = body >= 0
-        values = np.frombuffer(self._values).reshape(-1, 3)[kept]
-        empty = np.frombuffer(self._empty_times)
+        body = np.array([numbers[owner] if owner else -1 for owner in owners])[label]
+        entries = (column[body >= 0] for column in (body, line, time, position))
         lines = listed(self._remarks)
-        return Sightings(
-            self._header,
-            bool(self._times.in_seconds),
-            bodies,
-            body[kept],
-            np.array(self._line, np.int64)[kept],
-            values[:, 0],
-            values[:, 1:],
-            empty[~np.isnan(empty)],
-            [f'skipped text that is no row of tracks, at line {lines}'] if lines else [],
+        notes = [f'skipped text that is no row of tracks, at line {lines}'] if lines else []
+        return Observations(
+            self._header, bool(self._times.in_seconds), bodies, notes, empty, *entries
         )
 
-    def _read(
-        self, read: Callable[[str], float], row: list[str], column: Column, line: int
-    ) -> float:
-        try:
-            return read(row[column.number])
-        except ValueError as error:
-            name, text = self._header.cells[column.number].strip(), row[column.number]
-            raise InputError(f'{self._path}:{line}: {name}: {excerpt(text)} {error}') from None
+    def _error(self, row: Texts, column: int, line: int, problem: str) -> InputError:
+        name = self._header.cells[column].strip()
+        return InputError(f'{self._path}:{line}: {name}: {excerpt(row[column])} {problem}')
 
     def _is_remark(self, row: list[str], line: int) -> bool:
         """Tell a repeated header, a row of units or a footnote from a row with a bad time."""
-        cells = [row[column.number] for body in self._header.bodies for column in body[1:]]
-        if any(
-            character.isdigit()
-            for cell in cells
-            for character in cell
-            if cell not in self._header.cells
-        ):
+        cells = {row[column] for column in self._position_columns}.difference(self._header.cells)
+        if any(map(str.isdigit, ''.join(cells))):
             return False
         if row != self._header.cells:
             self._remarks.append(line)
         return True
 
-    def _label_of(self, who: str, kind: str, line: int) -> int:
-        if (label := self._labels.get((who, kind))) is None:
-            label = self._labels[who, kind] = len(self._labels)
-            self._first_lines.append(line)
-            if self._kind_of(who, kind) == IGNORE:
-                self._ignored.add(label)
-        return label
+    def _labels_of(self, ids: Texts, kinds: Texts | None) -> Integers:
+        pairs = zip(ids, itertools.repeat('') if kinds is None else kinds, strict=False)
+        labels = np.fromiter(map(self._labels.__getitem__, pairs), np.int64)
+        new = itertools.islice(self._labels, len(self._is_ignored), None)
+        self._is_ignored += [self._kind_of(*pair) == IGNORE for pair in new]
+        return labels
 
     def _kind_of(self, who: str, kind: str) -> str | None:
         for pattern, meant in self._layout.kinds.items():
@@ -217,7 +210,7 @@ class _Collector:
             return word if word in KIND_NAMES else None
         return next((name for name in KIND_NAMES if plain(who).startswith(name)), None)
 
-    def _owners(self, used: set[int]) -> list[tuple[int, str] | None]:
+    def _owners(self, first_lines: dict[int, int]) -> list[tuple[int, str] | None]:
         """Return each label's body. A row without a kind takes that of the others with its id."""
         kinds_by_id: dict[str, set[str | None]] = {}
         for who, kind in self._labels:
@@ -227,14 +220,14 @@ class _Collector:
         for (who, kind), label in self._labels.items():
             others = kinds_by_id.get(plain(who), set()) if is_missing(kind) else set()
             meant = next(iter(others)) if len(others) == 1 else self._kind_of(who, kind)
-            if label not in used or meant == IGNORE:
+            if label not in first_lines or meant == IGNORE:
                 owners.append(None)
             elif meant:
                 owners.append((KIND_NAMES.index(meant), plain(who)))
             else:
                 word = (who if is_missing(kind) else kind).strip()
                 raise InputError(
-                    f'{self._path}:{self._first_lines[label]}: cannot tell whether {excerpt(word)} '
+                    f'{self._path}:{first_lines[label]}: cannot tell whether {excerpt(word)} '
                     f'is a sheep, a dog or the goal; say so as in --kind {excerpt(word + "=dog")} '
                     f"--kind '*=sheep', or leave it out with --kind {excerpt(f'{word}={IGNORE}')}"
                 )

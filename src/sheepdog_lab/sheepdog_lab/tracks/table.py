@@ -1,4 +1,4 @@
-"""Arrange sightings into frames. A position that the file lacks stays unknown."""
+"""Arrange observations into frames. A position that the file lacks stays unknown."""
 
 import math
 from pathlib import Path
@@ -12,11 +12,11 @@ from sheepdog_core.errors import InputError
 from sheepdog_core.herd import DOG, GOAL, KIND_NAMES, SHEEP
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.wording import counted, listed
-from sheepdog_lab.bags.reader import natural_order
+from sheepdog_lab.labels import natural_order
 from sheepdog_lab.tracks.frames import Tracks, Watcher
 from sheepdog_lab.tracks.header import FRAMES
 from sheepdog_lab.tracks.layout import DEGREES, METRES, SECONDS, Layout
-from sheepdog_lab.tracks.rows import MAX_POSITIONS, Sightings, read_sightings
+from sheepdog_lab.tracks.rows import MAX_POSITIONS, Observations, read_observations
 
 # A pause of more than this many usual intervals is a gap.
 _GAP = 1.75
@@ -63,7 +63,7 @@ class Table(NamedTuple):
 
 def read_table(path: Path, layout: Layout, scenario: Scenario | None = None) -> Table:
     """Read a file. Where neither it nor `layout` names a unit, the scenario's holds."""
-    seen = _sorted(read_sightings(path, layout), path)
+    seen = _sorted(read_observations(path, layout), path)
     seen, known_unit = _in_si(seen, layout, scenario, path)
     kinds = np.array([kind for kind, _ in seen.bodies], np.int64)
     if SHEEP not in kinds:
@@ -87,7 +87,7 @@ def read_table(path: Path, layout: Layout, scenario: Scenario | None = None) -> 
     return Table(placed, goal, names, sheep_count, known_unit, seen.notes + gaps, not gaps)
 
 
-def _sorted(seen: Sightings, path: Path) -> Sightings:
+def _sorted(seen: Observations, path: Path) -> Observations:
     """Order by body and time, so that the order of the rows cannot matter, and drop repeats."""
     bodies = sorted(seen.bodies, key=lambda body: (body[0], natural_order(body[1]), body[1]))
     ranks = {body: rank for rank, body in enumerate(bodies)}
@@ -114,8 +114,8 @@ def _sorted(seen: Sightings, path: Path) -> Sightings:
 
 
 def _in_si(
-    seen: Sightings, layout: Layout, scenario: Scenario | None, path: Path
-) -> tuple[Sightings, bool]:
+    seen: Observations, layout: Layout, scenario: Scenario | None, path: Path
+) -> tuple[Observations, bool]:
     header = seen.header
     place = f'{path}:{header.line}'
     seconds = 1.0 if seen.in_seconds else layout.seconds or SECONDS.get(header.time.unit or 's')
@@ -154,7 +154,7 @@ def _in_si(
     return converted, metres is not None
 
 
-def _as_sampled(seen: Sightings, kinds: Integers, path: Path) -> _Placed:
+def _as_sampled(seen: Observations, kinds: Integers, path: Path) -> _Placed:
     moves = (np.diff(seen.body) == 0) & (kinds[seen.body[1:]] != GOAL)
     usual = _usual(np.diff(seen.time)[moves]) if moves.any() else 0.0
     instants = np.unique(np.append(seen.time, seen.empty_times))
@@ -208,7 +208,7 @@ def _with_gaps(instants: Floats) -> Floats:
     return np.sort(np.concatenate([instants, *added]))
 
 
-def _resampled(seen: Sightings, interval: float, path: Path) -> _Placed:
+def _resampled(seen: Observations, interval: float, path: Path) -> _Placed:
     count = int(seen.time.max() / interval + 1e-9) + 1
     _check_size(count, len(seen.bodies), path)
     time, margin = np.arange(count, dtype=np.float64) * interval, 1e-6 * interval

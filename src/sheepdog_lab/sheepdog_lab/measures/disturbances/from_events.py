@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from sheepdog_core.graph import events as kinds
 from sheepdog_core.wording import counted, listed
-from sheepdog_lab.bags.gaps import Steps
 from sheepdog_lab.measures.disturbances import records
-from sheepdog_lab.measures.disturbances.records import Disturbance, Event
+from sheepdog_lab.measures.disturbances.records import Disturbance, Event, Steps
 
 _HALTS = {
     kinds.EMERGENCY_STOP: (records.EMERGENCY_STOP, 'there {stops}, {when}'),

@@ -1,9 +1,10 @@
 """What is kept of an event, a changed key and a disturbance."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from sheepdog_lab.sweep.grid import label_of
+from sheepdog_core.wording import listed
+from sheepdog_lab.labels import label_of
 
 # The summary of a disturbed run has this key, with the note of each disturbance.
 SUMMARY_KEY = 'disturbances'
@@ -34,6 +35,29 @@ class Disturbance(NamedTuple):
     note: str
     steps: Sequence[int] = ()  # at which it happened
     spans: Sequence[range] = ()  # through which it lasted
+
+
+class Steps:
+    """Step numbers, added in rising order and kept as ranges."""
+
+    def __init__(self, spans: Iterable[range] = ()) -> None:
+        self.spans = list(spans)
+
+    def add(self, span: range) -> None:
+        if self.spans and self.spans[-1].stop == span.start:
+            self.spans[-1] = range(self.spans[-1].start, span.stop)
+        elif span:
+            self.spans.append(span)
+
+    def before(self, step: int) -> 'Steps':
+        return Steps(filter(None, (range(span.start, min(span.stop, step)) for span in self.spans)))
+
+    def __len__(self) -> int:
+        return sum(map(len, self.spans))
+
+    def __str__(self) -> str:
+        spans = (f'{span[0]} to {span[-1]}' if len(span) > 1 else span[0] for span in self.spans)
+        return f'step{"s" * (len(self) > 1)} {listed(spans)}'
 
 
 class Value(NamedTuple):
