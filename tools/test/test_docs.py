@@ -1,7 +1,9 @@
 """The manual is true: its tables are current, its links lead somewhere, and its commands run.
 
 A page's `./sheepdog` commands run in order in an empty folder, with fewer steps and trials. Above a
-block, `<!-- file: NAME -->` saves it there, and `<!-- not run: REASON -->` leaves it out.
+block, `<!-- file: NAME -->` saves it there, and `<!-- not run: REASON -->` leaves it out. A command
+that an earlier page has too is not run again. Figures are built, but saved as empty pictures, since
+the tests of the reports check the drawing.
 """
 
 import re
@@ -10,11 +12,12 @@ import shlex
 from pathlib import Path
 
 import pytest
+from matplotlib.figure import Figure
 
 from sheepdog_bringup.cli import main
 
 ROOT = Path(__file__).parents[2]
-PAGES = sorted([*ROOT.glob('*.md'), *ROOT.glob('docs/**/*.md')])
+PAGES = [*sorted(ROOT.glob('*.md')), *sorted(ROOT.glob('docs/**/*.md'))]
 BLOCK = re.compile(
     r'^(?:<!-- (file|not run): ([^\n]*) -->\n)?```(\w*)\n(.*?)^```', re.MULTILINE | re.DOTALL
 )
@@ -46,17 +49,36 @@ def steps_of(page):
                     yield None, words[1:]
 
 
+def steps_by_page():
+    """Give each page its steps, without the commands that an earlier page runs on the same files."""
+    seen = set()
+    for page in PAGES:
+        steps, files = [], ()
+        for name, content in steps_of(page):
+            if name:
+                files += (name, content)
+            elif (key := (files, *content)) in seen:
+                continue
+            else:
+                seen.add(key)
+            steps.append((name, content))
+        if steps:
+            yield pytest.param(steps, id=str(page.relative_to(ROOT)))
+
+
 def anchors_of(page):
     headings = re.findall(r'^#+ (.*)', BLOCK.sub('', page.read_text()), re.MULTILINE)
     return {re.sub(r'[^\w -]', '', heading.lower()).replace(' ', '-') for heading in headings}
 
 
-@pytest.mark.parametrize('page', [p for p in PAGES if any(steps_of(p))], ids=lambda p: p.name)
-def test_the_commands_run(page, tmp_path, monkeypatch):
+@pytest.mark.parametrize('steps', list(steps_by_page()))
+def test_the_commands_run(steps, tmp_path, monkeypatch):
+    save, empty = Figure.savefig, Figure(figsize=(0.1, 0.1))
+    monkeypatch.setattr(Figure, 'savefig', lambda _, *to, **options: save(empty, *to, **options))
     monkeypatch.chdir(tmp_path)
     for folder in ('config', 'examples'):
         Path(folder).symlink_to(ROOT / folder)
-    for name, content in steps_of(page):
+    for name, content in steps:
         if name:
             Path(name).write_text(content)
         else:
@@ -70,8 +92,15 @@ def test_the_links_lead_somewhere():
             path, _, anchor = link.partition('#')
             target = page.parent / path if path else page
             if not target.exists() or (anchor and anchor not in anchors_of(target)):
-                broken.append(f'{page.name}: {link}')
+                broken.append(f'{page.relative_to(ROOT)}: {link}')
     assert broken == []
+
+
+def test_the_index_and_the_readme_link_to_every_page():
+    pages = [str(page.relative_to(ROOT / 'docs')) for page in ROOT.glob('docs/*/*.md')]
+    for contents in ('docs/index.md', 'README.md'):
+        text = (ROOT / contents).read_text()
+        assert [page for page in pages if f'{page})' not in text] == [], contents
 
 
 def test_the_reference_tables_are_current():

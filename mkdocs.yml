@@ -1,0 +1,52 @@
+site_name: sheepdog
+site_dir: build/site
+use_directory_urls: false  # so that the site also opens from its files, without a server
+theme:
+  name: readthedocs
+  highlightjs: false  # it would come from the internet; Pygments colours the code instead
+  navigation_depth: 2
+extra_css: [site.css]
+markdown_extensions:
+  - codehilite: {guess_lang: false, noclasses: true}
+plugins: []  # the default search needs a server
+hooks: [tools/site_hooks.py]
+validation:
+  omitted_files: warn
+  absolute_links: warn
+  unrecognized_links: warn
+  anchors: warn
+
+nav:
+  - index.md
+  - Tutorial:
+      - tutorial/first-steps.md
+  - How-to guides:
+      - how-to/install.md
+      - how-to/launching.md
+      - how-to/scenarios.md
+      - how-to/viewer.md
+      - how-to/bags.md
+      - how-to/sweeps.md
+      - how-to/extending.md
+      - how-to/terrain.md
+      - how-to/robots.md
+      - how-to/firmware.md
+  - Reference:
+      - reference/glossary.md
+      - reference/scenarios.md
+      - reference/keys.md
+      - reference/topics.md
+      - reference/api.md
+      - reference/analysis.md
+      - reference/safety.md
+      - reference/protocol.md
+      - reference/upgrading.md
+  - Explanation:
+      - explanation/architecture.md
+      - explanation/model.md
+      - explanation/replication.md
+      - explanation/dogs.md
+      - explanation/terrain.md
+      - explanation/light.md
+      - explanation/emulation.md
+      - explanation/performance.md
