@@ -9,18 +9,16 @@
   <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
-  <exec_depend>python3-numba</exec_depend>
+  <exec_depend version_lt="0.69">python3-numba</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
-  <exec_depend>python3-pil</exec_depend>
   <exec_depend>python3-psutil</exec_depend>
   <exec_depend>python3-requests</exec_depend>  <!-- for charset-normalizer, which has no key -->
   <exec_depend>python3-ruamel.yaml</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-shapely</exec_depend>
-  <exec_depend>python3-skimage</exec_depend>  <!-- for tifffile, which has no key -->
   <exec_depend>python3-transforms3d</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
-  <exec_depend>rclpy</exec_depend>
+  <exec_depend version_gte="7.1" version_lt="10">rclpy</exec_depend>
   <exec_depend>sheepdog_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
@@ -28,8 +26,10 @@
   <exec_depend>visualization_msgs</exec_depend>
 
   <test_depend>python3-hypothesis</test_depend>
+  <test_depend>python3-pil</test_depend>
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-pytest-timeout</test_depend>
+  <test_depend>python3-rasterio</test_depend>
   <test_depend>python3-yaml</test_depend>
 
   <export>

@@ -47,7 +47,7 @@ class Builder:
 
         def build(name: str) -> str:
             with stamps.working({name: wanted[name]}):
-                # From clean, since colcon leaves behind the files that a package no longer has.
+                # Start clean, since colcon leaves behind the files that a package no longer has.
                 for stage in ('build', 'install', 'log'):
                     shutil.rmtree(self.workspace / stage / name, ignore_errors=True)
                 if name == MESSAGES:
@@ -65,14 +65,14 @@ class Builder:
             pool.shutdown(cancel_futures=True)
 
     def _build_messages(self, key: str) -> None:
-        """They are slow to compile, so other checkouts and branches reuse them from a cache."""
+        """Messages are slow to compile, so other checkouts reuse them from a cache."""
         install = self.workspace / 'install' / MESSAGES
         cached = toolchain.user_cache() / f'colcon-{key}'
         if os.access(cached, os.R_OK):
             shutil.copytree(cached, install)
             return
         self._colcon(MESSAGES, '--cmake-args', *toolchain.cmake_arguments(self.python))
-        with suppress(OSError):  # no cache to be had, or another checkout filled it first
+        with suppress(OSError):  # There is no cache, or another checkout filled it first
             cached.parent.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=cached.parent) as scratch:
                 shutil.copytree(install, Path(scratch, key)).rename(cached)

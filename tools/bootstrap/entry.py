@@ -1,4 +1,4 @@
-"""Set up what a command needs, then become that command."""
+"""Set up what a command needs, then replace this process with that command."""
 
 import os
 import signal
@@ -15,7 +15,7 @@ ROS_COMMANDS = {'calibrate', 'doctor', 'env', 'launch', 'replay', 'robots'}
 
 
 def main(arguments: list[str]) -> int:
-    """Returns only if the command could not be started."""
+    """Start the command. This returns a status only if it could not be started."""
     if (status := _stop_if_asked(arguments)) is not None:
         return status
     try:
@@ -46,6 +46,9 @@ def _start(arguments: list[str]) -> None:
         os.execv(python, [python, str(ROOT / 'sheepdog'), *arguments])
     name = arguments[0] if arguments else ''
     workspace = Workspace(ROOT, sourced)
+    if name == '--fetch':  # sheepdog_core.extras asks for this while a command runs.
+        workspace.fetch(arguments[1:])
+        sys.exit()
     command = _command(str(workspace.python), arguments)
     if '_ARGCOMPLETE' not in os.environ:  # the tab key must not start a build
         if name in DEVELOPER_COMMANDS:

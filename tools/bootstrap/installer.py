@@ -31,10 +31,10 @@ def install_uv(pins: Path, folder: Path) -> Path:
 def _python_with_pip(scratch: Path) -> str:
     if find_spec('pip'):
         return sys.executable
-    mend = 'Python has no pip to install with: sudo apt install python3-venv'
+    message = 'Python has no pip to install with: sudo apt install python3-venv'
     if not find_spec('ensurepip'):
-        raise SetupError(mend)
-    run([sys.executable, '-m', 'venv', scratch], mend)
+        raise SetupError(message)
+    run([sys.executable, '-m', 'venv', scratch], message)
     return str(scratch / 'bin/python')
 
 

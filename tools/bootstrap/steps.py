@@ -11,7 +11,7 @@ from pathlib import Path
 
 
 class SetupError(Exception):
-    """Set-up cannot go on; the message names the mend."""
+    """Set-up cannot go on; the message names the fix."""
 
 
 def say(text: str) -> None:

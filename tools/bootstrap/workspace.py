@@ -15,7 +15,7 @@ from sheepdog_bringup.ros_env.toolchain import fingerprint, prepend
 
 
 class Workspace:
-    """Each choice of Python, ROS and pins has its own, so that switching back costs nothing."""
+    """Each choice of Python, ROS and pins has its own workspace, so switching back is quick."""
 
     def __init__(self, root: Path, sourced: Path | None) -> None:
         self._root = root
@@ -52,6 +52,11 @@ class Workspace:
             self._install(pins)
             builder = Builder(self._root / 'src', self._folder, self.python, self._underlay())
             builder.update(self._stamps, builds)
+
+    def fetch(self, extras: list[str]) -> None:
+        """Install extras while a command runs. This builds nothing, as the build is in use."""
+        with locked(self._home / 'lock'):
+            self._install({name: fingerprint(self._pins(name)) for name in extras})
 
     def environment(self) -> dict[str, str]:
         """The caller's environment with this workspace sourced."""

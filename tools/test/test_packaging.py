@@ -39,12 +39,12 @@ LIBRARIES = {
     'numpy': ('numpy', 'python3-numpy'),
     'pandas': ('pandas', 'python3-pandas'),
     'psutil': ('psutil', 'python3-psutil'),
+    'rasterio': ('rasterio', None),  # an extra
     'rosbags': ('rosbags', 'python3-rosbags-pip'),
     'ruamel': ('ruamel.yaml', 'python3-ruamel.yaml'),
     'scipy': ('scipy', 'python3-scipy'),
     'serial': ('pyserial', 'python3-serial'),
     'shapely': ('shapely', 'python3-shapely'),
-    'tifffile': ('tifffile', 'python3-skimage'),  # which depends on it
     'tqdm': ('tqdm', 'python3-tqdm'),
     'transforms3d': ('transforms3d', 'python3-transforms3d'),
     'yaml': ('pyyaml', 'python3-yaml'),
@@ -105,7 +105,7 @@ def test_package_xml_lists_all_that_is_imported(package):
 def test_pyproject_lists_the_libraries_that_are_imported_and_no_others():
     extras = PROJECT['optional-dependencies']
     listed = {Requirement(line).name for line in PROJECT['dependencies'] + extras['dask']}
-    listed |= {Requirement(line).name for line in extras['gym']}
+    listed |= {Requirement(line).name for line in extras['gis'] + extras['gym']}
     listed.remove('ruamel.yaml.clib')  # which ruamel.yaml imports
     imported = set().union(*map(imported_by, PACKAGES))
     assert listed == {LIBRARIES[name][0] for name in imported & LIBRARIES.keys()}

@@ -12,7 +12,7 @@ class SheepdogError(Exception):
 
 
 class InputError(SheepdogError):
-    """A file, an argument or the set-up is wrong. The message names the place and the mend."""
+    """A file, an argument or the set-up is wrong. The message names the place and the fix."""
 
     exit_status = 2
 
@@ -22,7 +22,7 @@ class RunError(SheepdogError):
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
-    """Return the mend for a word that is not among the known ones."""
+    """Suggest the fix for a word that is not among the known ones."""
     choices = sorted(known)
     if closest := get_close_matches(word.lower(), choices, n=1):
         return f"did you mean '{closest[0]}'?"
@@ -41,4 +41,4 @@ def blamed_on(place: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f'{place}: {error}') from None
+        raise type(error)(f'{place}: {error}') from None

@@ -1,18 +1,20 @@
 import json
+import sys
 
 import numpy as np
 import pytest
 import shapely
-import tifffile
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
 from sheepdog_core.arena import arena_of, edges, free_space
 from sheepdog_core.arena.goal_area import inside_goal
+from sheepdog_core.arena.height_files import read_height_map
 from sheepdog_core.arena.height_map import height_at, slope_at
 from sheepdog_core.errors import InputError
 from sheepdog_core.loading import changed_scenario, load_scenario, scenario_from_json
+from sheepdog_core.scenario.arena_schema import Arena, Ground
 from sheepdog_core.scenario.crowding import is_crowded
 
 METRES = {'units': {'length': 1, 'step': 1}, 'radius': 0.5, 'arena.thickness': 0.2}
@@ -40,8 +42,7 @@ def geo_tags(corner, cell, model=1):
 
 
 def write_tiff(path, heights, tags):
-    extra = [(code, 'H' if code == 34735 else 'd', len(v), v) for code, v in tags.items()]
-    tifffile.imwrite(path, heights, extratags=extra)
+    Image.fromarray(heights.astype('f4')).save(path, tiffinfo=tags)
 
 
 def feature(form, coordinates, **properties):
@@ -135,6 +136,63 @@ def test_a_png_needs_its_relief_and_place(tmp_path):
         ground_of(path)
     with pytest.raises(InputError, match=r'give arena\.ground\.extent'):
         ground_of(path, relief=60)
+
+
+@pytest.mark.parametrize('mode', ['L', 'LA', 'P', 'RGB', 'RGBA', 'I;16'])
+def test_a_transparent_pixel_is_a_hole(tmp_path, mode):
+    greys = np.rint(RAMP * 10 - 400).astype(np.uint8)
+    holed = greys.copy()
+    holed[2, 2] = 0
+    picture, options = Image.fromarray(holed), {'transparency': (0, 0, 0) if mode == 'RGB' else 0}
+    picture = Image.fromarray(holed * np.uint16(257)) if mode == 'I;16' else picture.convert(mode)
+    if mode.endswith('A'):
+        picture.putalpha(Image.fromarray(holed))
+        options = {}
+    picture.save(tmp_path / 'map.png', **options)
+    ground = ground_of(tmp_path / 'map.png', relief=255, extent=[[0, 0], [500, 400]])
+    assert ground.heights == pytest.approx(greys[::-1])
+
+
+def test_a_png_that_is_cut_short_is_refused(tmp_path):
+    path = tmp_path / 'map.png'
+    Image.fromarray(np.random.default_rng(0).integers(0, 256, (200, 200), np.uint8)).save(path)
+    path.write_bytes(path.read_bytes()[:9000])
+    with pytest.raises(InputError, match='is damaged'):
+        ground_of(path, relief=1, extent=[[0, 0], [1e4, 1e4]])
+
+
+def test_no_file_but_the_named_one_is_read(tmp_path):
+    write_tiff(tmp_path / 'map.tif', RAMP, {})
+    (tmp_path / 'map.tfw').write_text('2\n0\n0\n-2\n101\n209\n')
+    with pytest.raises(InputError, match='does not say where it lies'):
+        ground_of(tmp_path / 'map.tif')
+    (tmp_path / 'map.vrt').write_text(
+        '<VRTDataset rasterXSize="6" rasterYSize="5"><VRTRasterBand band="1"><SimpleSource>'
+        f'<SourceFilename>{tmp_path}/map.tif</SourceFilename>'
+        '</SimpleSource></VRTRasterBand></VRTDataset>'
+    )
+    with pytest.raises(InputError, match='is not a PNG'):
+        ground_of(tmp_path / 'map.vrt', extent=[[0, 0], [500, 400]])
+
+
+@settings(derandomize=True, deadline=None, max_examples=25, suppress_health_check=list(HealthCheck))
+@given(st.lists(st.floats(-9000, 9000), min_size=30, max_size=30), st.sampled_from(' \t\n'))
+def test_an_ascii_grid_keeps_every_bit_of_its_heights(tmp_path, heights, gap):
+    path = tmp_path / 'map.asc'
+    path.write_text(HEADER.replace('-1', '-9999') + gap.join(map(repr, heights)))
+    ground = read_height_map(Arena(ground=Ground(file=path)), None, 1.0)
+    assert ground.heights[::-1].ravel().tolist() == heights
+
+
+def test_a_missing_extra_stops_a_run_but_not_a_reader(tmp_path, monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, 'rasterio', None)
+    monkeypatch.setattr(sys, 'prefix', str(tmp_path))  # as under pip
+    (tmp_path / 'map.asc').write_text(ascii_grid(RAMP))
+    scenario = scenario_of({'arena.ground.file': str(tmp_path / 'map.asc')})
+    with pytest.raises(InputError, match=r"map\.asc: a height map needs rasterio.*extra 'gis'"):
+        arena_of(scenario)
+    assert arena_of(scenario, need_ground=False).ground is None
+    assert 'the ground is drawn flat' in capsys.readouterr().err
 
 
 def test_a_height_map_in_degrees_needs_an_origin(tmp_path):

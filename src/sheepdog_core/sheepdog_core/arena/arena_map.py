@@ -11,11 +11,13 @@ from sheepdog_core.arena.height_files import read_height_map
 from sheepdog_core.arena.height_map import HeightMap, cliffs_of, generated_hills
 from sheepdog_core.arena.shapes import merged, polygon_of
 from sheepdog_core.errors import InputError
+from sheepdog_core.extras import MissingExtraError
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.scenario.arena_schema import Arena
+from sheepdog_core.wording import warn_once
 
 _ROCK_SIDES = 16
-# Stands for the endless plane, in radii of a body.
+# An arena with no boundary is taken to reach this many radii of a body.
 _FAR = 1e9
 
 
@@ -45,9 +47,11 @@ def arena_of(scenario: Scenario, *, need_ground: bool = True) -> ArenaMap:
         seed = scenario.seed if arena.ground.hills.height else 0
     try:
         return _prepare(arena, seed, scenario.units.length)
-    except InputError:
+    except InputError as error:
         if need_ground or arena.ground.file is None:
             raise
+        if isinstance(error, MissingExtraError):
+            warn_once(f'the ground is drawn flat: {error}')
     flat = dataclasses.replace(arena, ground=dataclasses.replace(arena.ground, file=None))
     return _prepare(flat, seed, scenario.units.length)
 
