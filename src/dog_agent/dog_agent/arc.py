@@ -1,7 +1,7 @@
 """Dogs on an arc behind the herd, after Pierson and Schwager (2018).
 
-The dogs take the sheep to flee by an inverse square. Several set the herd's speed by how wide they
-spread on a circle. One has no spread, so it solves the same equation for the circle's radius.
+The dogs assume that sheep flee by an inverse-square law. Several dogs set the herd's speed by how
+wide they spread on a circle. A single dog solves the same equation for the circle's radius.
 """
 
 import math
@@ -12,7 +12,7 @@ import numpy as np
 from dog_agent.hidden_goal import GoalSeeker, GoalSeekerParameters, locate_goal
 from sheepdog_core.agents.percepts import Percepts, seen_by, sheep_centre
 from sheepdog_core.arrays import Floats, Record, Records
-from sheepdog_core.geometry import capped, length, unit, wrapped
+from sheepdog_core.geometry import capped, length, rotated, unit, wrapped
 from sheepdog_core.kernels import kernel
 from sheepdog_core.settings import DURATION, INVERSE_SQUARE, LENGTH, Point, setting
 
@@ -27,12 +27,12 @@ class ArcParameters(GoalSeekerParameters):
         2e5, "The herd's speed from one dog, times r²", INVERSE_SQUARE, above=0
     )
     braking: float = setting(
-        40.0, '1/k: the herd should cover the way that is left in this time', DURATION, above=0
+        40.0, '1/k: the herd should cover the remaining distance in this time', DURATION, above=0
     )
     least_spread: float = setting(
         60.0, 'The narrowest Δ between the outer dogs, in degrees', minimum=0, maximum=180
     )
-    tracking: float = setting(4.0, 'Time in which a dog closes on its place', DURATION, above=0)
+    tracking: float = setting(4.0, 'Time in which a dog reaches its place', DURATION, above=0)
 
 
 @kernel
@@ -50,9 +50,9 @@ def spread_for(push: float, dogs: int) -> float:
 
 
 @kernel
-def _station(number: int, pace: float, rules: Record) -> Point:
-    """Return a dog's radius, and its angle from the far side, for the herd to go at `pace`."""
-    push = pace * rules.radius**2 / rules.escape_gain
+def _place_on_arc(number: int, herd_speed: float, rules: Record) -> Point:
+    """Return a dog's radius, and its angle from the far side, to move the herd at `herd_speed`."""
+    push = herd_speed * rules.radius**2 / rules.escape_gain
     if rules.dogs == 1:
         radius = rules.radius / math.sqrt(min(max(push, 1e-12), 1.0))
         return min(radius, rules.radius + rules.retreat), 0.0
@@ -71,8 +71,8 @@ def _decide(percepts: Percepts, memory: Records, rules: Record) -> Floats:
             continue
         radius, turn = rules.radius, 0.0  # without a goal it presses from where it is
         if has_goal:
-            pace = length(goal_x - x, goal_y - y) / rules.braking
-            radius, offset = _station(own.number, pace, rules)
+            herd_speed = length(goal_x - x, goal_y - y) / rules.braking
+            radius, offset = _place_on_arc(own.number, herd_speed, rules)
             turn = wrapped(math.atan2(y - goal_y, x - goal_x) + offset - math.atan2(-y, -x))
         # Along the circle, since the straight way to its place may lead through the herd.
         out_x, out_y = unit(-x, -y)
@@ -80,9 +80,8 @@ def _decide(percepts: Percepts, memory: Records, rules: Record) -> Floats:
         outward = (radius - length(x, y)) / tracking
         around = min(max(turn * length(x, y) / tracking, -rules.speed), rules.speed)
         outward = min(max(outward, -rules.speed), rules.speed)
-        velocities[index, 0], velocities[index, 1] = capped(
-            outward * out_x - around * out_y, outward * out_y + around * out_x, rules.speed
-        )
+        vx, vy = rotated(out_x, out_y, outward, around)
+        velocities[index, 0], velocities[index, 1] = capped(vx, vy, rules.speed)
     return velocities
 
 

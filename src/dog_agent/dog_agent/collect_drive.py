@@ -60,7 +60,7 @@ def _decide(percepts: Percepts, memory: Records, rules: Record) -> Floats:
     for index in range(len(memory)):
         own, seen = percepts.agents[index], seen_by(percepts, index)
         goal_x, goal_y, has_goal = locate_goal(memory[index], own, seen, rules)
-        if not has_goal:  # drive on the way that it faces the herd
+        if not has_goal:  # It drives the herd straight ahead.
             centre_x, centre_y, _ = sheep_centre(seen)
             goal_x, goal_y = 2.0 * centre_x, 2.0 * centre_y
         x, y = _target(seen, (goal_x, goal_y), rules)

@@ -1,7 +1,7 @@
-"""A dog with a map. Each of a team drives the sheep that has the longest way left to the goal.
+"""A dog with a map. Each dog of a team drives the sheep that has the longest way left to the goal.
 
-By radio the dogs leave each other's sheep alone, so they spread along the back of the herd and
-close on the goal like a net. A dog with nothing to drive helps another, or searches the arena.
+The dogs tell each other which sheep they drive, so they spread along the back of the herd.
+A dog with nothing to drive helps another, or searches the arena.
 """
 
 import math
@@ -25,13 +25,13 @@ from sheepdog_core.kernels import kernel
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.settings import LENGTH, SPEED, Point, setting
 
-# What a dog is doing. By radio it also says where it is, its aim, and how far its sheep must go.
+# What a dog is doing. Its message also says where it is, its aim, and how far its sheep must go.
 _IDLE, _DRIVING, _SEARCHING = 0, 1, 2
 _TASK, _X, _Y, _AIM_X, _AIM_Y, _WAY_LEFT = range(6)
 
-_LOOKOUTS_ACROSS = 8
-# A dog thinks again every few steps, about a sample of the sheep in sight.
-_THINK_EVERY, _SAMPLE = 5, 32
+_SEARCH_POINTS_ACROSS = 8
+# A dog plans again every few steps, from a sample of the sheep in sight.
+_PLAN_EVERY, _SAMPLE = 5, 32
 # Metres of a sheep's way that a metre of the dog's own way is worth.
 _TRAVEL_COST = 0.5
 # A sheep is ahead of another within this cosine of its way, and this many `spread`s.
@@ -50,20 +50,20 @@ class _Plan(NamedTuple):
     gains: Records
     roadmap: Roadmap
     to_goal: Floats  # from each corner of the roadmap
-    fold: Floats  # the sides of the goal's area
-    lookouts: Floats
+    goal_area: Floats  # the sides of the goal's area
+    search_points: Floats
 
 
 @kernel
-def _urgency(dog: Record, x: float, y: float, radio: Floats, plan: _Plan) -> float:
-    """Rate a sheep as this dog's next; minus infinity if it is home, shut out or another's."""
+def _priority(dog: Record, x: float, y: float, radio: Floats, plan: _Plan) -> float:
+    """Rate a sheep as this dog's next: minus infinity if it has arrived, cannot, or is taken."""
     gains = plan.gains[0]
-    if is_open(plan.fold, gains.goal_x, gains.goal_y, x, y):
+    if is_open(plan.goal_area, gains.goal_x, gains.goal_y, x, y):
         return -math.inf
     way_left = way(plan.roadmap, plan.to_goal, x, y, gains.goal_x, gains.goal_y)[0]
     if way_left == math.inf:
         return -math.inf
-    urgency = way_left
+    priority = way_left
     for other in range(len(radio)):
         if other != dog.number and radio[other, _TASK] == _DRIVING:
             apart = length(radio[other, _AIM_X] - x, radio[other, _AIM_Y] - y)
@@ -71,74 +71,74 @@ def _urgency(dog: Record, x: float, y: float, radio: Floats, plan: _Plan) -> flo
             ahead = radio[other, _WAY_LEFT] - way_left > _AHEAD * apart
             if apart <= gains.spread * (_BLOCKING if ahead else 0.5):
                 return -math.inf
-            urgency -= gains.spread * max(gains.spread / apart - 1.0, 0.0)
-    return float(urgency - _TRAVEL_COST * length(x - dog.x, y - dog.y))
+            priority -= gains.spread * max(gains.spread / apart - 1.0, 0.0)
+    return float(priority - _TRAVEL_COST * length(x - dog.x, y - dog.y))
 
 
 @kernel
-def _choose_sheep(dog: Record, mind: Record, seen: Records, radio: Floats, plan: _Plan) -> None:
+def _choose_sheep(dog: Record, state: Record, seen: Records, radio: Floats, plan: _Plan) -> None:
     gains, best = plan.gains[0], -math.inf
-    if mind.task == _DRIVING:
-        best = _urgency(dog, mind.aim_x, mind.aim_y, radio, plan) + gains.standoff / 2.0
+    if state.task == _DRIVING:
+        best = _priority(dog, state.aim_x, state.aim_y, radio, plan) + gains.standoff / 2.0
     stride = len(seen) // _SAMPLE + 1
-    for index in range(dog.step // _THINK_EVERY % stride, len(seen), stride):
+    for index in range(dog.step // _PLAN_EVERY % stride, len(seen), stride):
         if seen[index].kind == SHEEP:
             x, y = to_odometry(dog, seen[index].x, seen[index].y)
-            urgency = _urgency(dog, x, y, radio, plan)
-            if urgency > best:
-                best, mind.sheep, mind.aim_x, mind.aim_y = urgency, seen[index].number, x, y
-                mind.task = _DRIVING
-    if best == -math.inf and mind.task == _DRIVING:
-        mind.task = _IDLE
+            priority = _priority(dog, x, y, radio, plan)
+            if priority > best:
+                best, state.sheep, state.aim_x, state.aim_y = priority, seen[index].number, x, y
+                state.task = _DRIVING
+    if best == -math.inf and state.task == _DRIVING:
+        state.task = _IDLE
 
 
 @kernel
-def _choose_lookout(dog: Record, mind: Record, radio: Floats, plan: _Plan) -> None:
+def _choose_search_point(dog: Record, state: Record, radio: Floats, plan: _Plan) -> None:
     """Head for where no dog has looked for longest, or for a dog that has work."""
     gains, best = plan.gains[0], -math.inf
-    for lookout in range(len(plan.lookouts)):
-        x, y = plan.lookouts[lookout, 0], plan.lookouts[lookout, 1]
-        unwatched = (dog.step - mind.looked[lookout]) * gains.stride
-        worth = unwatched - 3.0 * length(x - dog.x, y - dog.y)
+    for point in range(len(plan.search_points)):
+        x, y = plan.search_points[point, 0], plan.search_points[point, 1]
+        unwatched = (dog.step - state.looked[point]) * gains.stride
+        score = unwatched - 3.0 * length(x - dog.x, y - dog.y)
         for other in range(len(radio)):
             taken = radio[other, _AIM_X] == x and radio[other, _AIM_Y] == y
-            worth = -math.inf if taken and other != dog.number else worth
-        if worth > best:
-            best, mind.task, mind.aim_x, mind.aim_y = worth, _SEARCHING, x, y
+            score = -math.inf if taken and other != dog.number else score
+        if score > best:
+            best, state.task, state.aim_x, state.aim_y = score, _SEARCHING, x, y
     # Every second dog stands by near one that has work, in case there is more.
     for other in range(len(radio) if dog.number % 2 == 0 else 0):
         if other != dog.number and radio[other, _TASK] == _DRIVING:
             x, y = radio[other, _X], radio[other, _Y]
             if length(x - dog.x, y - dog.y) < 2.0 * gains.berth:
                 x, y = dog.x, dog.y
-            mind.task, mind.aim_x, mind.aim_y = _SEARCHING, x, y
+            state.task, state.aim_x, state.aim_y = _SEARCHING, x, y
 
 
 @kernel
-def _note_lookouts(dog: Record, mind: Record, radio: Floats, plan: _Plan) -> None:
-    for lookout in range(len(plan.lookouts)):
-        x, y = plan.lookouts[lookout, 0], plan.lookouts[lookout, 1]
+def _note_visits(dog: Record, state: Record, radio: Floats, plan: _Plan) -> None:
+    for point in range(len(plan.search_points)):
+        x, y = plan.search_points[point, 0], plan.search_points[point, 1]
         nearest = length(x - dog.x, y - dog.y)
         for other in range(len(radio)):
             if radio[other, _TASK] != _IDLE:
                 nearest = min(nearest, length(x - radio[other, _X], y - radio[other, _Y]))
         if nearest < 1.5 * plan.gains[0].berth:
-            mind.looked[lookout] = dog.step
+            state.looked[point] = dog.step
 
 
 @kernel
-def _follow_sheep(dog: Record, mind: Record, seen: Records, gains: Record) -> None:
-    """Keep track of the dog's sheep. Give it up on finding that it is not where it was."""
+def _follow_sheep(dog: Record, state: Record, seen: Records, gains: Record) -> None:
+    """Track the dog's sheep, and give it up if it is no longer where it was last seen."""
     for other in seen:
-        if other.kind == SHEEP and other.number == mind.sheep:
-            mind.aim_x, mind.aim_y = to_odometry(dog, other.x, other.y)
+        if other.kind == SHEEP and other.number == state.sheep:
+            state.aim_x, state.aim_y = to_odometry(dog, other.x, other.y)
             return
-    if length(mind.aim_x - dog.x, mind.aim_y - dog.y) < gains.berth + gains.standoff:
-        mind.task = _IDLE
+    if length(state.aim_x - dog.x, state.aim_y - dog.y) < gains.berth + gains.standoff:
+        state.task = _IDLE
 
 
 @kernel
-def _skirt(
+def _avoid_sheep(
     dog: Record, seen: Records, x: float, y: float, drive: Point, berth: float, gains: Record
 ) -> Point:
     """Bend a velocity round the near sheep, the wider the more the dog would turn them back."""
@@ -163,12 +163,12 @@ def _skirt(
 
 
 @kernel
-def _run(dog: Record, mind: Record, seen: Records, plan: _Plan) -> Point:
+def _velocity(dog: Record, state: Record, seen: Records, plan: _Plan) -> Point:
     gains, roadmap = plan.gains[0], plan.roadmap
-    x, y, drive = mind.aim_x, mind.aim_y, (0.0, 0.0)
-    if mind.task == _DRIVING:
+    x, y, drive = state.aim_x, state.aim_y, (0.0, 0.0)
+    if state.task == _DRIVING:
         way_left, next_x, next_y = way(roadmap, plan.to_goal, x, y, gains.goal_x, gains.goal_y)
-        mind.radio[_WAY_LEFT] = way_left
+        state.radio[_WAY_LEFT] = way_left
         drive = unit(next_x - x, next_y - y)
         back_x, back_y = -gains.standoff * drive[0], -gains.standoff * drive[1]
         room = open_share(roadmap.sides, x, y, x + back_x, y + back_y) * 0.98
@@ -176,10 +176,10 @@ def _run(dog: Record, mind: Record, seen: Records, plan: _Plan) -> Point:
     left, next_x, next_y = length(x - dog.x, y - dog.y), x, y
     if not is_open(roadmap.sides, dog.x, dog.y, x, y):
         left, next_x, next_y = way(roadmap, distances_to(roadmap, x, y), dog.x, dog.y, x, y)
-    berth = min(gains.berth, left - gains.standoff) if mind.task == _DRIVING else gains.berth
+    berth = min(gains.berth, left - gains.standoff) if state.task == _DRIVING else gains.berth
     speed = min(gains.speed, left * gains.speed / gains.standoff)
     x, y = unit(next_x - dog.x, next_y - dog.y)
-    x, y = _skirt(dog, seen, speed * x, speed * y, drive, berth, gains)
+    x, y = _avoid_sheep(dog, seen, speed * x, speed * y, drive, berth, gains)
     return rotated(x, y, math.cos(dog.heading), -math.sin(dog.heading))
 
 
@@ -187,20 +187,20 @@ def _run(dog: Record, mind: Record, seen: Records, plan: _Plan) -> Point:
 def _decide(percepts: Percepts, memory: Records, plan: _Plan) -> Floats:
     velocities, radio = np.zeros((len(memory), 2)), percepts.radio
     for index in range(len(memory)):
-        dog, mind, seen = percepts.agents[index], memory[index], seen_by(percepts, index)
-        if mind.task == _DRIVING:
-            _follow_sheep(dog, mind, seen, plan.gains[0])
+        dog, state, seen = percepts.agents[index], memory[index], seen_by(percepts, index)
+        if state.task == _DRIVING:
+            _follow_sheep(dog, state, seen, plan.gains[0])
         # In turn, so that two dogs do not give way to each other at once.
-        if (dog.step + dog.number) % _THINK_EVERY == 0 or mind.task == _IDLE:
-            _note_lookouts(dog, mind, radio, plan)
-            _choose_sheep(dog, mind, seen, radio, plan)
-            if mind.task != _DRIVING:
-                _choose_lookout(dog, mind, radio, plan)
-        if mind.task != _IDLE:
-            velocities[index, 0], velocities[index, 1] = _run(dog, mind, seen, plan)
-        words = mind.radio
-        words[_TASK], words[_X], words[_Y] = mind.task, dog.x, dog.y
-        words[_AIM_X], words[_AIM_Y] = mind.aim_x, mind.aim_y
+        if (dog.step + dog.number) % _PLAN_EVERY == 0 or state.task == _IDLE:
+            _note_visits(dog, state, radio, plan)
+            _choose_sheep(dog, state, seen, radio, plan)
+            if state.task != _DRIVING:
+                _choose_search_point(dog, state, radio, plan)
+        if state.task != _IDLE:
+            velocities[index, 0], velocities[index, 1] = _velocity(dog, state, seen, plan)
+        message = state.radio
+        message[_TASK], message[_X], message[_Y] = state.task, dog.x, dog.y
+        message[_AIM_X], message[_AIM_Y] = state.aim_x, state.aim_y
     return velocities
 
 
@@ -212,19 +212,19 @@ def _nearest(area: BaseGeometry, point: Point) -> Point:
     return x, y
 
 
-def _lookouts(
-    scenario: Scenario, ground: shapely.MultiPolygon, fold: shapely.Polygon, berth: float
+def _search_points(
+    scenario: Scenario, ground: shapely.MultiPolygon, goal_area: shapely.Polygon, berth: float
 ) -> Floats:
-    """Spread points over the ground that leads to the goal, but not so near as to stir the fold."""
+    """Spread points over the ground that leads to the goal, but none near the goal itself."""
     arena = arena_of(scenario)
     starts = shapely.MultiPoint(scenario.sheep.positions or scenario.sheep.start)
-    west, south, east, north = (arena.boundary or starts.union(fold)).bounds
-    shares = (np.arange(_LOOKOUTS_ACROSS) + 0.5) / _LOOKOUTS_ACROSS
+    west, south, east, north = (arena.boundary or starts.union(goal_area)).bounds
+    shares = (np.arange(_SEARCH_POINTS_ACROSS) + 0.5) / _SEARCH_POINTS_ACROSS
     x, y = np.meshgrid(west + shares * (east - west), south + shares * (north - south))
     points = shapely.points(np.column_stack([x.ravel(), y.ravel()]))
     usable = shapely.contains(ground, points)
     return shapely.get_coordinates(
-        np.asarray(points)[usable & ~shapely.dwithin(fold, points, berth)]
+        np.asarray(points)[usable & ~shapely.dwithin(goal_area, points, berth)]
     )
 
 
@@ -237,19 +237,21 @@ class Drover(Behaviour):
         sheep=np.int64,
         aim_x=float,
         aim_y=float,
-        looked=(np.int64, _LOOKOUTS_ACROSS**2),
+        looked=(np.int64, _SEARCH_POINTS_ACROSS**2),
         radio=(float, RADIO_WORDS),
     )
 
     def prepare(self, parameters: DroverParameters, scenario: Scenario) -> _Plan:
         roadmap = roadmap_of(arena_of(scenario), scenario.radius)
-        fold = goal_shape(scenario, scenario.goal.position)
-        ground = reaching(arena_of(scenario), scenario.radius, fold)
-        x, y = _nearest(ground.intersection(fold), scenario.goal.position)
+        goal_area = goal_shape(scenario, scenario.goal.position)
+        ground = reaching(arena_of(scenario), scenario.radius, goal_area)
+        x, y = _nearest(ground.intersection(goal_area), scenario.goal.position)
         stride = parameters.speed * scenario.units.step
         gains = as_record(parameters, goal_x=x, goal_y=y, stride=stride)
-        lookouts = _lookouts(scenario, ground, fold, parameters.berth)
-        return _Plan(boxed(gains), roadmap, distances_to(roadmap, x, y), sides_of(fold), lookouts)
+        points = _search_points(scenario, ground, goal_area, parameters.berth)
+        return _Plan(
+            boxed(gains), roadmap, distances_to(roadmap, x, y), sides_of(goal_area), points
+        )
 
     def decide(self, percepts: Percepts, memory: Records, parameters: _Plan) -> Floats:
         return _decide(percepts, memory, parameters)

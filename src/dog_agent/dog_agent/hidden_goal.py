@@ -1,4 +1,4 @@
-"""What a published dog, whose authors let it always know the goal, does while that is hidden."""
+"""What a published dog does while the goal is hidden. Its authors let it always know the goal."""
 
 import math
 from dataclasses import dataclass
@@ -63,7 +63,7 @@ def locate_goal(
     if rules.hidden_goal == HiddenGoal.SUBSTITUTE:
         dog.substitute = choose_substitute(seen, dog)
     elif rules.hidden_goal == HiddenGoal.TOLD:
-        _follow_orders(dog, rules)
+        _follow_told_goal(dog, rules)
     if sees_goal(seen):
         goal = goal_in(seen)
         if rules.hidden_goal == HiddenGoal.REMEMBER:
@@ -79,7 +79,7 @@ def locate_goal(
 
 
 @kernel
-def _follow_orders(dog: Record, rules: Record) -> None:
+def _follow_told_goal(dog: Record, rules: Record) -> None:
     x, y = rules.told_place[0], rules.told_place[1]
     if dog.has_goal and x == dog.told_x and y == dog.told_y:
         dog.goal_x += rules.told_velocity[0] * rules.period

@@ -1,7 +1,7 @@
-"""A dog that a person steers. Orders are changes to its parameters, so a bag records them."""
+"""A dog that a person steers. Commands are changes to its parameters, so a bag records them."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -15,14 +15,9 @@ from sheepdog_core.settings import LENGTH, SPEED, Point, setting
 @dataclass(frozen=True)
 class ManualParameters:
     speed: float = setting(30.0, 'How fast the dog runs', SPEED, minimum=0)
-    number: int = setting(0, 'Which dog obeys; any others stand still', minimum=0)
+    number: int = setting(0, 'Which dog is steered; any others stand still', minimum=0)
     target: Point | None = setting(None, 'Where on the map to run to and stop', LENGTH)
     direction: Point = setting((0.0, 0.0), 'Which way on the map to run while there is no target')
-
-
-class Orders(NamedTuple):
-    given: ManualParameters
-    period: float
 
 
 class Manual(Behaviour):
@@ -31,16 +26,16 @@ class Manual(Behaviour):
     section = 'manual'
     Parameters = ManualParameters
 
-    def prepare(self, parameters: ManualParameters, scenario: Scenario) -> Orders:
-        return Orders(parameters, scenario.units.step)
+    def prepare(self, parameters: ManualParameters, scenario: Scenario) -> Any:
+        return parameters, scenario.units.step
 
-    def decide(self, percepts: Percepts, memory: Records, parameters: Orders) -> Floats:
-        given, dogs = parameters.given, percepts.agents
+    def decide(self, percepts: Percepts, memory: Records, parameters: Any) -> Floats:
+        (given, period), dogs = parameters, percepts.agents
         # As complex numbers, so that one product turns them into the body frame.
         if given.target is None:
             wanted = np.full(len(dogs), given.speed * complex(*given.direction))
         else:
-            wanted = (complex(*given.target) - (dogs['x'] + 1j * dogs['y'])) / parameters.period
+            wanted = (complex(*given.target) - (dogs['x'] + 1j * dogs['y'])) / period
         too_fast = np.abs(wanted) > given.speed
         wanted[too_fast] *= given.speed / np.abs(wanted[too_fast])
         wanted[dogs['number'] != given.number] = 0.0

@@ -30,14 +30,14 @@ def roadmap_of(arena: ArenaMap, radius: float) -> Roadmap:
     from scipy.sparse.csgraph import shortest_path  # slow to load
 
     sides = sides_of(_barriers(arena, 0.85 * radius).simplify(0.1 * radius))
-    slack = 0.1 * radius
+    tolerance = 0.1 * radius
     while True:
-        corners = _outer_corners(_barriers(arena, radius + 2.0 * slack).simplify(slack))
+        corners = _outer_corners(_barriers(arena, radius + 2.0 * tolerance).simplify(tolerance))
         if arena.boundary:
             corners = corners[shapely.contains_xy(arena.boundary, *corners.T)]
         if len(corners) <= _MOST_CORNERS:
             break
-        slack *= 2.0
+        tolerance *= 2.0
     distances = _straight_distances(sides, corners)
     if len(corners):
         distances = np.ascontiguousarray(shortest_path(distances, directed=False))

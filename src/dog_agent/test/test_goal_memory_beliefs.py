@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from dog_agent.goal_memory import GoalMemory
-from dog_agent.goal_memory.goal import doubt_of, observe, place_after, reckon
+from dog_agent.goal_memory.goal import deviation, observe, place_after, predict
 from sheepdog_core.herd import DOG
 from sheepdog_core.loading import load_scenario
 
@@ -36,18 +36,18 @@ def test_it_tells_a_moving_goal_from_drifting_odometry(goal):
     for step in range(400):
         stride = 0.05 if step % 100 < 50 or step >= 200 else 0.0
         time, path = time + 0.1, path + stride
-        reckon(goal, stride, RULES)
+        predict(goal, stride, RULES)
         truth = (1.0 + 0.01 * time, 2.0 + 0.02 * path)
         if step < 200:
             observe(goal, *truth, 0.01, RULES)
-            doubt = doubt_of(goal)
+            doubt = deviation(goal)
     # Unseen, it has gone 0.2 m each way.
     assert place_after(goal, 0.0) == pytest.approx(truth, abs=0.01)
-    assert doubt_of(goal) > 5 * doubt
+    assert deviation(goal) > 5 * doubt
 
 
 def test_a_goal_that_is_moved_does_not_seem_to_fly_on(goal):
     for place in [(0.0, 0.0)] * 50 + [(3.0, 1.0)]:
-        reckon(goal, 0.0, RULES)
+        predict(goal, 0.0, RULES)
         observe(goal, *place, 0.01, RULES)
     assert place_after(goal, 100.0) == (3.0, 1.0)

@@ -1,7 +1,7 @@
 """Exact neighbour finding in a grid of square cells, at a cost that grows only with the herd.
 
-The endless grid is wound round a table with about two places a body, row after row, so a stray far
-from the herd costs nothing. Cells that share a place only add candidates, which the distance drops.
+Cells are hashed, row after row, into a table with about two places for each body. So a sheep far
+from the herd costs nothing. Cells that share a place only add candidates, which are too far away.
 """
 
 import math
@@ -77,8 +77,8 @@ def find_near(
     count = np.uint64(0)  # unsigned, so that Numba does not allow for a negative index
     for rows in range(-1, 2):
         place = (middle + rows * row - 1) & (len(starts) - 4)
-        for wound in range(starts[place], starts[place + 3]):
-            slot = np.uint64(wound if wound < len(body_in) else wound - len(body_in))
+        for entry in range(starts[place], starts[place + 3]):
+            slot = np.uint64(entry if entry < len(body_in) else entry - len(body_in))
             other, to_x, to_y = body_in[slot], slot_x[slot] - x, slot_y[slot] - y
             found[count], xs[count], ys[count] = other, to_x, to_y
             count += np.uint64((to_x * to_x + to_y * to_y <= reach * reach) & (other != body))

@@ -13,11 +13,10 @@ from occlusion_sim.physics.world import World
 from occlusion_sim.ros.replies import Replies
 from occlusion_sim.ros.watchdog import Watchdog
 from sheepdog_core.graph import topics
-from sheepdog_core.graph.rate import StepRate
 from sheepdog_core.ros.conversions import stamp_of
 from sheepdog_core.ros.director import Director, answer, director_parser
 from sheepdog_core.ros.followers import BEFORE_START
-from sheepdog_core.ros.playback import RATE_HELP, Playback
+from sheepdog_core.ros.playback import RATE_HELP, Playback, StepRate
 from sheepdog_core.ros.process import NodeProcess, run_process
 from sheepdog_core.ros.qos import WINDOW
 from sheepdog_msgs.msg import DogStatus, Event, RunStatus
@@ -41,7 +40,7 @@ class LockStep:
         self._clock = node.create_publisher(Clock, topics.CLOCK, 10)
         node.create_service(Reset, topics.RESET, self._on_reset)
         self._playback = Playback(
-            node, director.status, lambda: director.scenario.steps, self._on_order
+            node, director.status, lambda: director.scenario.steps, self._on_control
         )
 
     def advance(self) -> float | None:
@@ -50,7 +49,7 @@ class LockStep:
         if not self._replies.complete or self._lagging():
             starting = director.status.phase == RunStatus.STARTING
             self._watchdog.check(self._missing, 'did not come up' if starting else 'did not answer')
-            # Waking for each answer costs more than reading it, so let some gather.
+            # Waking for each answer costs more than reading it, so wait for several.
             time.sleep(_QUICKEST_ANSWER * len(self._replies.missing()))
         elif world is None:
             self._begin_run()
@@ -58,8 +57,8 @@ class LockStep:
             self._finish_run()
         elif self._playback.is_paused:
             self._enter(RunStatus.PAUSED)
-            self._playback.pace.interrupt()
-        elif (time_left := self._playback.pace.time_left()) > 0.0:
+            self._playback.step_rate.interrupt()
+        elif (time_left := self._playback.step_rate.time_left()) > 0.0:
             return time_left
         else:
             self._step(world)
@@ -80,7 +79,7 @@ class LockStep:
 
     def _begin_run(self) -> None:
         self._scenario = self._director.scenario
-        self._world, self._playback.pace = World(self._scenario), StepRate()
+        self._world, self._playback.step_rate = World(self._scenario), StepRate()
         self._publish(self._world, [], self._process.arguments.start_timeout)
         self._director.announce(RunStatus.STARTING)
 
@@ -98,26 +97,26 @@ class LockStep:
             world, self._replies.dogs, options.start_timeout if changed else options.timeout
         )
 
-    def _publish(self, world: World, dogs: list[DogStatus], patience: float) -> None:
+    def _publish(self, world: World, dogs: list[DogStatus], timeout: float) -> None:
         period = max(1, round(self._scenario.units.step * 1e9))
         stamp = 0 if self._stamps[-1] == BEFORE_START else self._stamps[-1] + period
         self._stamps.append(stamp)
         self._replies.expect(stamp)
-        self._watchdog.restart(patience)
+        self._watchdog.restart(timeout)
         self._director.publish_state(world.herd, stamp, dogs)
         self._clock.publish(Clock(clock=stamp_of(stamp)))
 
     def _finish_run(self) -> None:
         if self._director.status.phase != RunStatus.FINISHED:
             self._enter(RunStatus.FINISHED)
-            self._playback.pace.interrupt()
+            self._playback.step_rate.interrupt()
             self._watchdog.restart(self._process.arguments.start_timeout)
         elif self._director.may_close:
             self._process.stop()
 
     def _enter(self, phase: int) -> None:
         if self._director.status.phase != phase:
-            self._director.status.steps_per_second = self._playback.pace.steps_per_second
+            self._director.status.steps_per_second = self._playback.step_rate.steps_per_second
             self._director.announce(phase)
 
     def _on_reset(self, request: Reset.Request, response: Reset.Response) -> Reset.Response:
@@ -128,7 +127,7 @@ class LockStep:
         response.run = self._director.status.run
         return response
 
-    def _on_order(self, kind: str, detail: str) -> None:
+    def _on_control(self, kind: str, detail: str) -> None:
         director = self._director
         director.event(kind, detail)
         if kind == Event.RATE and director.status.phase != RunStatus.FINISHED:

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from occlusion_sim.physics.placement import place_herd
 from occlusion_sim.sensing.perception import Perception
-from occlusion_sim.sensing.shadows import exposed_share, make_view, peek, sweep
+from occlusion_sim.sensing.shadows import check_discs, exposed_share, make_view, scan
 from sheepdog_core.agents.percepts import NEIGHBOUR, RADIO_WORDS, seen_by
 from sheepdog_core.herd import GOAL, SHEEP
 from sheepdog_core.loading import load_scenario
@@ -104,9 +104,9 @@ def test_a_sweep_by_sectors_finds_what_a_whole_one_does(near, seed, lamp):
         look(view, len(discs), RADIUS)
         return view.visible[: len(discs)].tolist()
 
-    looked(sweep, near)
+    looked(scan, near)
     share = exposed_share(view, *lamp, RADIUS)
-    assert looked(peek, [*near, *crowd]) == looked(sweep, [*near, *crowd])
+    assert looked(check_discs, [*near, *crowd]) == looked(scan, [*near, *crowd])
     assert exposed_share(view, *lamp, RADIUS) == share
 
 

@@ -10,7 +10,7 @@ from occlusion_sim.physics.placement import place_herd
 from occlusion_sim.sensing import perception
 from occlusion_sim.sensing.horizon import hills_of, is_gentle
 from occlusion_sim.sensing.perception import Perception
-from occlusion_sim.sensing.shadows import make_view, peek, sweep
+from occlusion_sim.sensing.shadows import check_discs, make_view, scan
 from sheepdog_core.agents.percepts import RADIO_WORDS, seen_by
 from sheepdog_core.arena import arena_of
 from sheepdog_core.arena.height_map import HeightMap, height_at
@@ -52,7 +52,7 @@ def ridge(folder, height):
 @given(st.lists(st.tuples(st.integers(-9, 9), st.integers(-9, 9)), max_size=48), st.floats(0.1, 2))
 def test_peeking_sees_what_the_sweep_sees(points, radius):
     views = make_view(48), make_view(48)
-    for view, look in zip(views, (peek, sweep), strict=True):
+    for view, look in zip(views, (check_discs, scan), strict=True):
         view.x[: len(points)], view.y[: len(points)] = np.reshape(points, (-1, 2)).T
         look(view, len(points), radius)
     assert list(views[0].visible[: len(points)]) == list(views[1].visible[: len(points)])

@@ -11,7 +11,7 @@ import numpy as np
 
 from sheepdog_core.agents.behaviour import Behaviour, as_record
 from sheepdog_core.agents.percepts import FEELERS, Percepts, feeler_direction
-from sheepdog_core.arena.height_map import pace
+from sheepdog_core.arena.height_map import speed_factor
 from sheepdog_core.arrays import Floats, Record, Records, boxed, record_type
 from sheepdog_core.geometry import capped, length, rotated, unit
 from sheepdog_core.herd import DOG, SHEEP
@@ -45,9 +45,9 @@ class BoidParameters:
         2.0, 'Share of a climb that a sheep gives up, per unit of slope', minimum=0
     )
     run_speed: float = setting(20.0, 'Speed limit', SPEED, above=0)
-    graze_speed: float = setting(1.0, 'Speed between mouthfuls', SPEED, minimum=0)
+    graze_speed: float = setting(1.0, 'Walking speed while grazing', SPEED, minimum=0)
     graze_time: float = setting(50.0, 'Length of a bout of walking or eating', DURATION, above=0)
-    inertia: float = setting(4.0, 'Time to take up a new velocity', DURATION, minimum=0)
+    inertia: float = setting(4.0, 'Time to reach a new velocity', DURATION, minimum=0)
     calming_time: float = setting(100.0, 'Time in which alarm fades to 37%', DURATION, above=0)
 
     def check(self) -> None:
@@ -73,19 +73,19 @@ def _terms(
             gather_x, gather_y = gather_x + scale * other.x, gather_y + scale * other.y
             flock += 1
         elif other.kind == DOG and distance < gains.flight_distance:
-            fear = 1.0 - distance / gains.flight_distance
-            flee_x, flee_y = flee_x - fear * scale * other.x, flee_y - fear * scale * other.y
-            alarm = max(alarm, min(3.0 * fear, 1.0))
+            threat = 1.0 - distance / gains.flight_distance
+            flee_x, flee_y = flee_x - threat * scale * other.x, flee_y - threat * scale * other.y
+            alarm = max(alarm, min(3.0 * threat, 1.0))
     share = 1.0 / max(flock, 1)
     along_x, along_y = along_x * share, along_y * share
     # Neighbours that go one way faster than they graze pass their alarm on.
     speed = length(along_x, along_y)
-    alarm = max(alarm, min(speed * gains.per_stampede - 1.0, 1.0))
+    alarm = max(alarm, min(speed * gains.per_alarm_speed - 1.0, 1.0))
     gather = (_CALM_COHESION + (1.0 - _CALM_COHESION) * alarm) * gains.cohesion * share
     align = (_CALM_ALIGNMENT + (1.0 - _CALM_ALIGNMENT) * alarm) * gains.alignment
-    # It follows a gallop less keenly than a walk, and works harder on a slope to keep up.
+    # It aligns less with fast neighbours than with slow ones, and more on a slope, to keep up.
     align /= length(1.0, speed / gains.run_speed)
-    align /= max(pace(sheep.slope_x, sheep.slope_y, along_x, along_y, gains.slowing), 0.01)
+    align /= max(speed_factor(sheep.slope_x, sheep.slope_y, along_x, along_y, gains.slowing), 0.01)
     apart_x, apart_y = capped(apart_x, apart_y, 1.0)
     terms = (
         (align * along_x, align * along_y),
@@ -125,8 +125,8 @@ def _grazing(sheep: Record, calm: float, gains: Record) -> Point:
 def _contoured(x: float, y: float, sheep: Record, contouring: float) -> Point:
     """Give up part of the way that leads uphill, which turns a sheep along the slope."""
     up_x, up_y = unit(sheep.slope_x, sheep.slope_y)
-    shunned = min(contouring * length(sheep.slope_x, sheep.slope_y), 0.75)
-    climb = shunned * max(x * up_x + y * up_y, 0.0)
+    avoided = min(contouring * length(sheep.slope_x, sheep.slope_y), 0.75)
+    climb = avoided * max(x * up_x + y * up_y, 0.0)
     return x - climb * up_x, y - climb * up_y
 
 
@@ -135,9 +135,9 @@ def _decide(percepts: Percepts, memory: Records, boxed_gains: Records) -> Floats
     agents, offsets, neighbours, _ = percepts
     velocities, gains = np.empty((len(agents), 2)), boxed_gains[0]
     for index in range(len(agents)):
-        sheep, mind = agents[index], memory[index]
-        terms, mind.alarm = _terms(
-            sheep, neighbours, offsets[index], offsets[index + 1], mind.alarm * gains.fading, gains
+        sheep, state = agents[index], memory[index]
+        terms, state.alarm = _terms(
+            sheep, neighbours, offsets[index], offsets[index + 1], state.alarm * gains.fading, gains
         )
         x = y = 0.0
         for term in terms[1:]:
@@ -147,9 +147,9 @@ def _decide(percepts: Percepts, memory: Records, boxed_gains: Records) -> Floats
         # Momentum lies along the map's axes, however the body turns.
         cos, sin = math.cos(sheep.heading), math.sin(sheep.heading)
         x, y = rotated(x, y, cos, sin)
-        mind.vx += gains.agility * (x - mind.vx)
-        mind.vy += gains.agility * (y - mind.vy)
-        velocities[index, 0], velocities[index, 1] = rotated(mind.vx, mind.vy, cos, -sin)
+        state.vx += gains.agility * (x - state.vx)
+        state.vy += gains.agility * (y - state.vy)
+        velocities[index, 0], velocities[index, 1] = rotated(state.vx, state.vy, cos, -sin)
     return velocities
 
 
@@ -164,7 +164,7 @@ class Boids(Behaviour):
         gains = as_record(
             parameters,
             per_spacing=1.0 / parameters.spacing,
-            per_stampede=1.0 / max(parameters.graze_speed, parameters.run_speed / 20.0),
+            per_alarm_speed=1.0 / max(parameters.graze_speed, parameters.run_speed / 20.0),
             slowing=scenario.arena.ground.slowing,
             bouts_per_step=min(scenario.units.step / parameters.graze_time, 1.0),
             fading=math.exp(-interval / parameters.calming_time),

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sheep_agent.strombom import away_from, nearest_sheep, stride
+from sheep_agent.strombom import away_from, nearest_sheep, velocity_of
 from sheepdog_core.agents.behaviour import Behaviour
 from sheepdog_core.agents.percepts import Percepts, seen_by
 from sheepdog_core.arrays import Floats, Record, Records
@@ -27,10 +27,10 @@ class EweParameters:
     flight_radius: float = setting(240.0, 'She flees a dog this near', LENGTH, minimum=0)
     separation_radius: float = setting(19.0, 'She avoids a ewe this near', LENGTH, minimum=0)
     neighbours: int = setting(
-        10, 'How many of the nearest ewes she heeds', minimum=1, maximum=MAX_SHEEP
+        10, 'How many of the nearest ewes she reacts to', minimum=1, maximum=MAX_SHEEP
     )
     companions: int = setting(
-        4, 'How many of those, drawn anew at each step, attract her', minimum=1, maximum=MAX_SHEEP
+        4, 'How many of those, drawn again at each step, attract her', minimum=1, maximum=MAX_SHEEP
     )
     inertia: float = setting(0.5, 'Weight of her last heading', minimum=0)
     attraction: float = setting(1.5, 'Weight of her companions', minimum=0)
@@ -38,11 +38,11 @@ class EweParameters:
     separation: float = setting(2.0, 'Weight of the ewes that are too near', minimum=0)
     escape: float = setting(1.0, 'Weight of the dogs', minimum=0)
     noise: float = setting(0.3, 'Weight of a random direction', minimum=0)
-    grazing: float = setting(0.0, 'Chance of a random step at peace', minimum=0, maximum=1)
+    grazing: float = setting(0.0, 'Chance of a random step when calm', minimum=0, maximum=1)
 
 
 @kernel
-def _company(ewe: Record, seen: Records, rules: Record) -> Point:
+def _pull_of_companions(ewe: Record, seen: Records, rules: Record) -> Point:
     """Return the pull to a few random neighbours, plus the heading of the first of them."""
     near = nearest_sheep(seen, rules.neighbours)
     if len(near) == 0:
@@ -68,9 +68,9 @@ def _decide(percepts: Percepts, rules: Record) -> Floats:
     for index in range(len(percepts.agents)):
         ewe, seen = percepts.agents[index], seen_by(percepts, index)
         flee_x, flee_y, alarmed = away_from(seen, DOG, rules.flight_radius)
-        x, y = _company(ewe, seen, rules) if alarmed else (0.0, 0.0)
-        urge = (x + rules.escape * flee_x, y + rules.escape * flee_y)
-        velocities[index, 0], velocities[index, 1] = stride(ewe, seen, urge, alarmed, rules)
+        x, y = _pull_of_companions(ewe, seen, rules) if alarmed else (0.0, 0.0)
+        pull = (x + rules.escape * flee_x, y + rules.escape * flee_y)
+        velocities[index, 0], velocities[index, 1] = velocity_of(ewe, seen, pull, alarmed, rules)
     return velocities
 
 

@@ -33,7 +33,7 @@ class StrombomParameters:
     separation: float = setting(2.0, 'ρ_a: weight of the sheep that are too near', minimum=0)
     escape: float = setting(1.0, 'ρ_s: weight of the dogs', minimum=0)
     noise: float = setting(0.3, 'e: weight of a random direction', minimum=0)
-    grazing: float = setting(0.05, 'p: chance of a random step at peace', minimum=0, maximum=1)
+    grazing: float = setting(0.05, 'p: chance of a random step when calm', minimum=0, maximum=1)
 
 
 @kernel
@@ -51,7 +51,7 @@ def away_from(seen: Records, kind: int, radius: float) -> tuple[float, float, bo
 
 @kernel
 def nearest_sheep(seen: Records, most: int) -> Integers:
-    """Return the indices in `seen` of the nearest sheep, in no order. They lead any percept."""
+    """Return the indices in `seen` of the nearest sheep, in no order. Sheep come first there."""
     count = 0
     distances, indices = np.empty(len(seen)), np.empty(len(seen), np.int64)
     while count < len(seen) and seen[count].kind == SHEEP:
@@ -70,8 +70,8 @@ def nearest_sheep(seen: Records, most: int) -> Integers:
 
 
 @kernel
-def stride(sheep: Record, seen: Records, urge: Point, alarmed: bool, rules: Record) -> Point:
-    """Return the velocity of a sheep: `urge` plus what all of this family of models share."""
+def velocity_of(sheep: Record, seen: Records, pull: Point, alarmed: bool, rules: Record) -> Point:
+    """Return the velocity of a sheep: `pull` plus what all of this family of models share."""
     apart_x, apart_y, crowded = away_from(seen, SHEEP, rules.separation_radius)
     grazes = uniform(sheep.seed, _GRAZING, sheep.number, sheep.step, 0) < rules.grazing
     if not (alarmed or crowded or grazes):
@@ -80,8 +80,8 @@ def stride(sheep: Record, seen: Records, urge: Point, alarmed: bool, rules: Reco
     noise_x, noise_y = direction(sheep.seed, _NOISE, sheep.number, sheep.step, 0)
     x, y = noise_x, noise_y
     if alarmed or crowded:
-        x = urge[0] + rules.inertia * last_x + rules.separation * apart_x + rules.noise * noise_x
-        y = urge[1] + rules.inertia * last_y + rules.separation * apart_y + rules.noise * noise_y
+        x = pull[0] + rules.inertia * last_x + rules.separation * apart_x + rules.noise * noise_x
+        y = pull[1] + rules.inertia * last_y + rules.separation * apart_y + rules.noise * noise_y
     x, y = unit(x, y)
     return rules.speed * x, rules.speed * y
 
@@ -94,15 +94,15 @@ def _decide(percepts: Percepts, rules: Record) -> Floats:
         flee_x, flee_y, alarmed = away_from(seen, DOG, rules.flight_radius)
         x = y = 0.0
         if alarmed:
-            for mate in nearest_sheep(seen, rules.neighbours):
-                x, y = x + seen[mate].x, y + seen[mate].y
+            for other in nearest_sheep(seen, rules.neighbours):
+                x, y = x + seen[other].x, y + seen[other].y
             x, y = unit(x, y)
-        urge = (
+        pull = (
             rules.attraction * x + rules.escape * flee_x,
             rules.attraction * y + rules.escape * flee_y,
         )
-        velocities[index, 0], velocities[index, 1] = stride(
-            percepts.agents[index], seen, urge, alarmed, rules
+        velocities[index, 0], velocities[index, 1] = velocity_of(
+            percepts.agents[index], seen, pull, alarmed, rules
         )
     return velocities
 

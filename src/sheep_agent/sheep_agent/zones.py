@@ -115,7 +115,7 @@ class Zones(Behaviour):
         return boxed(as_record(parameters))
 
     def decide(self, percepts: Percepts, memory: Records, parameters: Records) -> Floats:
-        # Plain arrays reach a kernel microseconds sooner than a tuple, and a sweep has millions.
+        # Plain arrays reach a kernel microseconds sooner than a tuple does, at every step.
         return _decide(percepts.agents, percepts.offsets, percepts.neighbours, parameters)
 
     def forces(self, percepts: Percepts, memory: Records, parameters: Records) -> dict[str, Floats]:

@@ -1,4 +1,7 @@
-"""The `kernel` decorator: Numba compilation with a cache that never runs an old rule."""
+"""The `kernel` decorator: Numba compilation with a cache that never runs an old rule.
+
+Only this module uses private parts of Numba: the option `_nrt`, and the cache of a function.
+"""
 
 import contextlib
 import functools
@@ -33,14 +36,15 @@ def _hiding_coverage() -> Iterator[None]:
             sys.modules.pop('coverage', None)
 
 
-_remedy = 'to fix that: unset NUMBA_DISABLE_JIT'
+_advice = 'to fix that: unset NUMBA_DISABLE_JIT'
 try:
     with _hiding_coverage():
+        import numba.core.event
         import numba.extending
         from numba.core.caching import FunctionCache
 except Exception as error:  # noqa: BLE001  # a library that does not suit Numba can raise anything
     COMPILED = False
-    _remedy = f'it cannot be imported ({error}); to fix that: pip install numba --upgrade'
+    _advice = f'it cannot be imported ({error}); to fix that: pip install numba --upgrade'
 else:
     COMPILED = not numba.config.DISABLE_JIT
 
@@ -48,6 +52,7 @@ Arguments = ParamSpec('Arguments')
 Result = TypeVar('Result')
 
 _on_cache_miss: Callable[[], object] | None = None
+_compilations: list[object] = []
 
 
 def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
@@ -72,7 +77,7 @@ def _compiled(
     if not COMPILED:
         return _uncompiled(function)
     dispatcher = numba.njit(error_model='numpy', nogil=True, _nrt=counts_references)(function)
-    # Typed at a prompt, or with nowhere to write, a kernel is compiled anew in each process.
+    # A kernel that has no source file or no cache folder is compiled again in each process.
     with contextlib.suppress(RuntimeError):
         dispatcher._cache = _DependencyCache(function)  # noqa: SLF001
     return cast('Callable[Arguments, Result]', dispatcher)
@@ -100,6 +105,11 @@ def on_compiling(notify: Callable[[], object]) -> Iterator[None]:
         _on_cache_miss = None
 
 
+def is_compiling() -> bool:
+    """Tell whether any thread is compiling a function, or loading one from the cache."""
+    return bool(_compilations)
+
+
 def _uncompiled(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     @functools.wraps(function)
     def run(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
@@ -113,7 +123,7 @@ def _uncompiled(function: Callable[Arguments, Result]) -> Callable[Arguments, Re
 
 @functools.cache
 def _say_uncompiled() -> None:
-    say(f'without Numba the rules run uncompiled and very slowly; {_remedy}')
+    say(f'without Numba the rules run uncompiled and very slowly; {_advice}')
 
 
 def _names(code: CodeType) -> Iterator[str]:
@@ -134,14 +144,14 @@ def _referents(function: Any) -> Iterator[object]:
             yield value
 
 
-def _ingredients(function: Any, seen: set[object]) -> Iterator[bytes]:
+def _compiled_inputs(function: Any, seen: set[object]) -> Iterator[bytes]:
     """Yield all that is compiled into a kernel: its source, its callees' and their constants."""
     seen.add(function)
     yield ''.join(linecache.getlines(function.__code__.co_filename)).encode()
     for value in _referents(function):
         if callee := getattr(value, 'py_func', None):
             if callee not in seen:
-                yield from _ingredients(callee, seen)
+                yield from _compiled_inputs(callee, seen)
         elif isinstance(value, np.ndarray):
             yield value.tobytes()
         elif isinstance(value, EnumMeta):
@@ -154,11 +164,20 @@ def _ingredients(function: Any, seen: set[object]) -> Iterator[bytes]:
 
 if COMPILED:
 
+    class _CompilerListener(numba.core.event.Listener):
+        def on_start(self, event: object) -> None:
+            _compilations.append(event)
+
+        def on_end(self, event: object) -> None:
+            _compilations.pop()
+
+    numba.core.event.register('numba:compiler_lock', _CompilerListener())
+
     class _DependencyCache(FunctionCache):
         """Numba's own cache watches one file, so it misses an edit to a kernel in another."""
 
         def _index_key(self, signature: object, codegen: object) -> tuple[object, str]:
-            digest = hashlib.sha256(b'\0'.join(_ingredients(self._py_func, set())))
+            digest = hashlib.sha256(b'\0'.join(_compiled_inputs(self._py_func, set())))
             return super()._index_key(signature, codegen), digest.hexdigest()
 
         def load_overload(self, signature: object, target_context: object) -> object:

@@ -8,6 +8,7 @@ import zlib
 
 import numpy as np
 
+from sheepdog_core.arrays import Floats
 from sheepdog_core.kernels import kernel
 
 # The constants of SplitMix64 (Steele, Lea and Flood, 2014).
@@ -22,7 +23,7 @@ def purpose(name: str) -> int:
 
 
 @kernel
-def _absorb(state: np.uint64, word: int) -> np.uint64:
+def _mix(state: np.uint64, word: int) -> np.uint64:
     mixed = state + np.uint64(word) + _INCREMENT
     mixed = (mixed ^ (mixed >> np.uint64(30))) * _FIRST_FACTOR
     mixed = (mixed ^ (mixed >> np.uint64(27))) * _SECOND_FACTOR
@@ -32,8 +33,8 @@ def _absorb(state: np.uint64, word: int) -> np.uint64:
 @kernel
 def uniform(seed: int, stream: int, agent: int, step: int, draw: int) -> float:
     """Draw from [0, 1). `stream` comes from `purpose`."""
-    state = _absorb(_absorb(np.uint64(0), seed), stream)
-    state = _absorb(_absorb(_absorb(state, agent), step), draw)
+    state = _mix(_mix(np.uint64(0), seed), stream)
+    state = _mix(_mix(_mix(state, agent), step), draw)
     return float(state >> np.uint64(11)) * 2.0**-53
 
 
@@ -49,3 +50,13 @@ def direction(seed: int, stream: int, agent: int, step: int, draw: int) -> tuple
     """Draw a unit vector."""
     angle = math.tau * uniform(seed, stream, agent, step, draw)
     return math.cos(angle), math.sin(angle)
+
+
+@kernel
+def random_gains(stream: int, parts: int, seed: int, robots: int, spread: float) -> Floats:
+    """Draw the true gain of each part of each robot, about 1: shape (robots, parts)."""
+    gains = np.empty((robots, parts))
+    for robot in range(robots):
+        for part in range(parts):
+            gains[robot, part] = max(0.1, 1.0 + spread * normal(seed, stream, robot, 0, part))
+    return gains

@@ -12,12 +12,17 @@ from sheepdog_core.errors import InputError, excerpt
 
 VARIABLE = 'SHEEPDOG_THREADS'
 MAX_THREADS = 1024
-# Fewer bodies than this are done before another thread has woken.
-SMALLEST_BATCH = 200
+# Fewer bodies than this are done before another thread has started.
+_SMALLEST_BATCH = 200
 # The percepts of this many still fit in a core's own cache.
 _LARGEST_BATCH = 2500
 
 Result = TypeVar('Result')
+
+
+def is_small_herd(bodies: int) -> bool:
+    """Tell whether one plain call for so many bodies is faster than batches, threads or a grid."""
+    return bodies <= 150
 
 
 def available_cores() -> int:
@@ -37,12 +42,12 @@ def thread_count() -> int:
 
 
 def use_threads(count: int) -> None:
-    """Hold this process and those that it starts to so many threads. Results stay the same."""
+    """Limit the threads of this process and of those that it starts. Results stay the same."""
     os.environ[VARIABLE] = str(count)
     thread_count.cache_clear()
 
 
-def batches(first: int, end: int, smallest: int = SMALLEST_BATCH) -> list[tuple[int, int]]:
+def batches(first: int, end: int, smallest: int = _SMALLEST_BATCH) -> list[tuple[int, int]]:
     """Cut a range into even parts: two or more for each thread, so that none waits long."""
     count, threads = end - first, thread_count()
     parts = max(min(2 * threads if threads > 1 else 1, count // smallest), 1)
@@ -51,39 +56,42 @@ def batches(first: int, end: int, smallest: int = SMALLEST_BATCH) -> list[tuple[
 
 
 def in_batches(
-    work: Callable[[int, int], Result], first: int, end: int, smallest: int = SMALLEST_BATCH
+    work: Callable[[int, int], Result], first: int, end: int, smallest: int = _SMALLEST_BATCH
 ) -> list[Result]:
     """Call `work(first, end)` for the parts of a range, and return the results in order."""
     return in_threads([functools.partial(work, *batch) for batch in batches(first, end, smallest)])
 
 
 def in_threads(tasks: Sequence[Callable[[], Result]]) -> list[Result]:
-    """Run tasks on all threads, and return their results in order, or raise the first's error."""
+    """Run tasks on all threads. Return their results in order, or raise the earliest one's error.
+
+    The calling thread works too. `Executor.map` would leave it waiting, which slows a step.
+    """
     threads = min(thread_count(), len(tasks))
     if threads <= 1:
         return [task() for task in tasks]
     results: dict[int, Result] = {}
     errors: dict[int, Exception] = {}
-    tickets = itertools.count()
+    indices = itertools.count()
 
-    def take_turns() -> None:
-        while not errors and (ticket := next(tickets)) < len(tasks):
+    def run_tasks() -> None:
+        while not errors and (index := next(indices)) < len(tasks):
             try:
-                results[ticket] = tasks[ticket]()
+                results[index] = tasks[index]()
             except Exception as error:  # noqa: BLE001
-                errors[ticket] = error
+                errors[index] = error
 
-    helpers = [_pool(os.getpid()).submit(take_turns) for _ in range(threads - 1)]
+    futures = [_pool(os.getpid()).submit(run_tasks) for _ in range(threads - 1)]
     try:
-        take_turns()
+        run_tasks()
     finally:
-        # On a busy machine a helper may not even have started.
-        for helper in helpers:
-            if not helper.cancel():
-                helper.result()
+        # On a busy machine a thread may not even have started.
+        for future in futures:
+            if not future.cancel():
+                future.result()
     if errors:
         raise errors[min(errors)]
-    return [results[ticket] for ticket in range(len(tasks))]
+    return [results[index] for index in range(len(tasks))]
 
 
 @functools.cache

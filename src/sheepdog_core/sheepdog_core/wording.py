@@ -1,4 +1,4 @@
-"""How sheepdog talks to people."""
+"""Write messages and warnings for the user."""
 
 import functools
 import sys

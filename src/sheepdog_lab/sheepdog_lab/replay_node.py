@@ -1,7 +1,7 @@
 """Publishes a recorded run again, as the node /world.
 
 Like the simulated world it has the parameter `rate`, /herd/pause and /herd/step; it also has
-/herd/seek and /herd/timeline. What a robot or an agent could act on goes out under /replay.
+/herd/seek and /herd/timeline. Topics that could move a robot are published under /replay.
 """
 
 import argparse
@@ -16,22 +16,22 @@ from sheepdog_core.errors import RunError
 from sheepdog_core.graph import topics
 from sheepdog_core.graph.messages import nanoseconds
 from sheepdog_core.ros.conversions import stamp_of
+from sheepdog_core.ros.heartbeat import Viewers
 from sheepdog_core.ros.playback import RATE_HELP, Playback
 from sheepdog_core.ros.process import NodeProcess, run_process
 from sheepdog_core.ros.qos import LOGGED, STEPPED, WINDOW, latched
-from sheepdog_core.ros.viewers import Viewers
 from sheepdog_core.wording import say
-from sheepdog_lab.bags.playlist import Frame, Playlist
 from sheepdog_lab.bags.reader import Bag
 from sheepdog_lab.bags.records import Topic
+from sheepdog_lab.bags.run_index import Frame, RunIndex
 from sheepdog_lab.progress import progress_bar
 from sheepdog_lab.ros.message_types import message_class
 from sheepdog_msgs.msg import Event, RunStatus, ScenarioRevision, Timeline
 from sheepdog_msgs.srv import Seek
 
 PREFIX = '/replay'
-# These only tell what happened, so they keep their names.
-_FOR_WATCHING = {
+# These topics only report what happened, so they keep their names.
+_NOT_PREFIXED = {
     topics.STATE,
     topics.EVENTS,
     topics.MARKERS,
@@ -40,23 +40,23 @@ _FOR_WATCHING = {
     topics.TF,
     '/tf_static',
 }
-_DELIVERY = Duration(seconds=0.5)
+_ACK_TIMEOUT = Duration(seconds=0.5)
 
 
 class Player:
-    def __init__(self, process: NodeProcess, playlist: Playlist, timeline: Timeline) -> None:
+    def __init__(self, process: NodeProcess, index: RunIndex, timeline: Timeline) -> None:
         options = process.arguments
-        self._process, self._playlist = process, playlist
+        self._process, self._index = process, index
         self._node = node = process.node('world', parameters=True)
         self._status = RunStatus(backend='replay', run=timeline.run, rate=options.rate)
-        self._playback = Playback(node, self._status, lambda: playlist.steps[-1], self._on_order)
+        self._playback = Playback(node, self._status, lambda: index.steps[-1], self._on_control)
         self._playback.pause_at = 0 if options.paused else None
         self._viewers = Viewers(node)
         self._revision: int | None = None
         self._bar = progress_bar(timeline.last_step, 'step')
         self._publishers = {
             name: publisher
-            for name, topic in playlist.topics.items()
+            for name, topic in index.topics.items()
             if name != topics.SCENARIO and (publisher := self._publisher_of(topic))
         }
         self._revisions = node.create_publisher(ScenarioRevision, topics.SCENARIO, LOGGED)
@@ -68,7 +68,7 @@ class Player:
     def advance(self) -> float | None:
         """Do what is due, and return the seconds until more may be."""
         options, status = self._process.arguments, self._status
-        if status.step >= self._playlist.steps[-1]:
+        if status.step >= self._index.steps[-1]:
             self._enter(RunStatus.FINISHED)
             if not (options.hold or self._viewers.present):
                 self._process.stop()
@@ -76,7 +76,7 @@ class Player:
             self._enter(RunStatus.PAUSED)
         else:
             self._enter(RunStatus.RUNNING)
-            if (time_left := self._playback.pace.time_left()) <= 0.0:
+            if (time_left := self._playback.step_rate.time_left()) <= 0.0:
                 self._playback.note_step(options.period)
                 self._publish(self._next_frame())
             return max(time_left, 0.0)
@@ -85,10 +85,10 @@ class Player:
     def close(self) -> None:
         self._bar.close()
         self._announce(RunStatus.CLOSED)
-        self._statuses.wait_for_all_acked(_DELIVERY)
+        self._statuses.wait_for_all_acked(_ACK_TIMEOUT)
 
     def _publisher_of(self, topic: Topic) -> Any:
-        name = topic.name if topic.name in _FOR_WATCHING else PREFIX + topic.name
+        name = topic.name if topic.name in _NOT_PREFIXED else PREFIX + topic.name
         try:
             return self._node.create_publisher(message_class(topic.type), name, STEPPED)
         except (LookupError, InvalidTopicNameException):
@@ -101,32 +101,32 @@ class Player:
         return frame
 
     def _jump(self, step: int) -> None:
-        self._frames, self._revision = self._playlist.frames(step), None
-        self._playback.pace.interrupt()
+        self._frames, self._revision = self._index.frames(step), None
+        self._playback.step_rate.interrupt()
         self._publish(self._next_frame())
 
     def _publish(self, frame: Frame) -> None:
         state, status = frame.state, self._status
-        if state.revision != self._revision and state.revision in self._playlist.revisions:
+        if state.revision != self._revision and state.revision in self._index.revisions:
             self._revision = state.revision
-            self._revisions.publish(self._playlist.revisions[state.revision])
+            self._revisions.publish(self._index.revisions[state.revision])
         for topic, data in frame.messages:
             if publisher := self._publishers.get(topic.name):
                 publisher.publish(data)
         status.step, status.header.stamp = state.step, stamp_of(nanoseconds(state.header.stamp))
         self._bar.update(state.step - self._bar.n)
         if not status.rate and state.step % WINDOW == 0:
-            # Flat out, states would leave the topic's history before a subscriber had them.
-            self._publishers[topics.STATE].wait_for_all_acked(_DELIVERY)
+            # At full speed, states would leave the topic's history before a subscriber had them.
+            self._publishers[topics.STATE].wait_for_all_acked(_ACK_TIMEOUT)
 
     def _enter(self, phase: int) -> None:
         if phase != self._status.phase:
-            self._playback.pace.interrupt()
+            self._playback.step_rate.interrupt()
             self._announce(phase)
 
     def _announce(self, phase: int) -> None:
         self._status.phase = phase
-        self._status.steps_per_second = self._playback.pace.steps_per_second
+        self._status.steps_per_second = self._playback.step_rate.steps_per_second
         self._statuses.publish(self._status)
 
     def _on_seek(self, request: Seek.Request, response: Seek.Response) -> Seek.Response:
@@ -137,7 +137,7 @@ class Player:
         response.success, response.step = True, self._status.step
         return response
 
-    def _on_order(self, kind: str, _detail: str) -> None:
+    def _on_control(self, kind: str, _detail: str) -> None:
         if kind == Event.RATE:
             self._announce(self._status.phase)
 
@@ -145,9 +145,9 @@ class Player:
 def _run(process: NodeProcess) -> None:
     timeline = Timeline(**json.loads(process.arguments.timeline.read_bytes()))
     with Bag(process.arguments.bag) as bag:
-        playlist = Playlist(bag, timeline.run)
-        timeline.first_step, timeline.last_step = playlist.steps[0], playlist.steps[-1]
-        player = Player(process, playlist, timeline)
+        index = RunIndex(bag, timeline.run)
+        timeline.first_step, timeline.last_step = index.steps[0], index.steps[-1]
+        player = Player(process, index, timeline)
         try:
             process.spin(player.advance)
         finally:

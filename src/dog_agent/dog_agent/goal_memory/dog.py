@@ -4,22 +4,22 @@ import math
 
 import numpy as np
 
-from dog_agent.goal_memory.drive import Charge, drive, guard, keep_clear, lap, survey, way_for
-from dog_agent.goal_memory.goal import GOAL_BELIEF, observe, observe_bearing, place_after, reckon
+from dog_agent.goal_memory.drive import Group, drive, guard, keep_clear, lap, measure_herd, steer_to
+from dog_agent.goal_memory.goal import GOAL_BELIEF, observe, observe_bearing, place_after, predict
 from dog_agent.goal_memory.herd import HERD_BELIEF, follow_herd
 from dog_agent.goal_memory.parameters import GoalMemoryParameters, rules_of
 from dog_agent.goal_memory.search import SEARCH, note_progress, should_look, spiral
 from dog_agent.goal_memory.sightings import error_of, is_shaded
-from dog_agent.goal_memory.strays import ERRAND, choose_stray, stray_charge
+from dog_agent.goal_memory.strays import STRAY, choose_stray
 from dog_agent.goal_memory.team import (
     AWAY,
     DRIVING,
     TEAM,
     agreed_centre,
+    formation_angle,
     is_nearest,
-    listen,
-    station,
-    tell,
+    read_messages,
+    write_message,
 )
 from sheepdog_core.agents.behaviour import Behaviour
 from sheepdog_core.agents.percepts import (
@@ -41,12 +41,12 @@ from sheepdog_core.settings import Point
 def _follow_goal(
     goal: Record, own: Record, seen: Records, rules: Record
 ) -> tuple[float, float, float]:
-    """Bring the belief up to this step. Return a clear sighting and its error, or else zeros."""
-    reckon(goal, length(own.vx, own.vy) * rules.period, rules)
+    """Update the belief. Return a clear sighting and its error, or else zeros."""
+    predict(goal, length(own.vx, own.vy) * rules.period, rules)
     if sees_goal(seen):
-        lamp = goal_in(seen)
-        (x, y), error = to_odometry(own, lamp.x, lamp.y), error_of(lamp, rules)
-        if not is_shaded(lamp, seen, rules):
+        sighting = goal_in(seen)
+        (x, y), error = to_odometry(own, sighting.x, sighting.y), error_of(sighting, rules)
+        if not is_shaded(sighting, seen, rules):
             observe(goal, x, y, error, rules)
             return x, y, error
         if goal.known:
@@ -55,34 +55,35 @@ def _follow_goal(
 
 
 @kernel
-def _work(dog: Record, own: Record, radio: Floats, rules: Record) -> tuple[Point, float]:
-    """Return a velocity in the frame of the odometry, and what to tell the others."""
-    herd, goal, search, errand = dog.herd, dog.goal, dog.search, dog.errand
+def _choose_velocity(dog: Record, own: Record, radio: Floats, rules: Record) -> tuple[Point, float]:
+    """Return a velocity in the frame of the odometry, and the status to send to the others."""
+    herd, goal, search, stray = dog.herd, dog.goal, dog.search, dog.stray
     centre = agreed_centre(dog.team, own, radio, herd)
     if herd.count == 0:
         herd.x, herd.y = centre
         note_progress(search, own, goal, herd, rules)
         return spiral(search, own, herd, rules), AWAY
 
-    wrap, nearest, towards = survey(herd, own)
-    flock = Charge(centre[0], centre[1], herd.vx, herd.vy, wrap)
-    choose_stray(errand, herd, rules)
+    wrap, nearest, towards = measure_herd(herd, own)
+    flock = Group(centre[0], centre[1], herd.vx, herd.vy, wrap)
+    choose_stray(stray, herd, rules)
     status = AWAY
     if should_look(goal, herd, rules):
         note_progress(search, own, goal, herd, rules)
-        if search.swept > math.tau:
+        if search.angle > math.tau:
             velocity = spiral(search, own, herd, rules)
         else:
-            velocity = lap(own, flock, search.sense, nearest, rules)
-    elif errand.active and is_nearest(dog.team, own, radio, (errand.x, errand.y)):
+            velocity = lap(own, flock, search.direction, nearest, rules)
+    elif stray.active and is_nearest(dog.team, own, radio, (stray.x, stray.y)):
         search.active = False
-        way = (centre[0] - errand.x, centre[1] - errand.y)
-        velocity = drive(own, stray_charge(errand), way, 0.0, nearest, rules)
+        way = (centre[0] - stray.x, centre[1] - stray.y)
+        alone = Group(stray.x, stray.y, stray.vx, stray.vy, 0.0)
+        velocity = drive(own, alone, way, 0.0, nearest, rules)
     else:
         search.active, status = False, DRIVING
         x, y = place_after(goal, rules.braking)
-        way = way_for(flock, x, y, rules)
-        offset, guards = station(dog.team, own, radio, centre, way, rules)
+        way = steer_to(flock, x, y, rules)
+        offset, guards = formation_angle(dog.team, own, radio, centre, way, rules)
         if guards:
             velocity = guard(own, flock, way, offset, nearest, rules)
         else:
@@ -98,10 +99,10 @@ def _decide(percepts: Percepts, memory: Records, rules: Record) -> Floats:
         if not dog.started:
             dog.started, dog.herd.x, dog.herd.y = True, own.x, own.y
         sighting = _follow_goal(dog.goal, own, seen, rules)
-        listen(dog.team, own, seen, percepts.radio, dog.goal, rules)
+        read_messages(dog.team, own, seen, percepts.radio, dog.goal, rules)
         follow_herd(dog.herd, own, seen, rules)
-        (x, y), status = _work(dog, own, percepts.radio, rules)
-        tell(dog.radio, status, own, dog.herd, sighting)
+        (x, y), status = _choose_velocity(dog, own, percepts.radio, rules)
+        write_message(dog.radio, status, own, dog.herd, sighting)
         velocities[index, 0], velocities[index, 1] = rotated(
             x, y, math.cos(own.heading), -math.sin(own.heading)
         )
@@ -116,7 +117,7 @@ class GoalMemory(Behaviour):
         goal=GOAL_BELIEF,
         herd=HERD_BELIEF,
         search=SEARCH,
-        errand=ERRAND,
+        stray=STRAY,
         team=TEAM,
         radio=(float, RADIO_WORDS),
         started=bool,  # last, as NumPy would not align the records above after it

@@ -2,7 +2,7 @@
 
 In that frame the goal seems to move for two reasons: it does move, with time, and the odometry
 drifts, with the dog's path. The filter learns both rates, so it can follow a hidden goal, and its
-doubt tells the dog when to go and look. The two axes share one covariance.
+uncertainty tells the dog when to go and look. The two axes share one covariance.
 """
 
 import math
@@ -16,7 +16,7 @@ GOAL_BELIEF = record_type(known=bool, x=(float, 3), y=(float, 3), covariance=(fl
 
 # What the filter expects before it has learned, as standard deviations.
 _GOAL_SPEED = 0.03  # as a share of the dog's speed
-_GOAL_SWERVE = 5e-4  # the same, gained in one step
+_GOAL_ACCELERATION = 5e-4  # the same, gained in one step
 _ODOMETRY_DRIFT = 0.03  # as a share of the path
 _ODOMETRY_SLIP = 0.05  # the same, but at random in each step
 _BEARING_TRUST = 0.1  # how much a bearing alone counts, beside a full sighting
@@ -24,13 +24,13 @@ _JUMP = 6.0  # a sighting this many deviations away means that the goal was move
 
 
 @kernel
-def doubt_of(goal: Record) -> float:
+def deviation(goal: Record) -> float:
     return math.sqrt(goal.covariance[_PLACE, _PLACE])
 
 
 @kernel
-def reckon(goal: Record, path: float, rules: Record) -> None:
-    """Carry the belief through a step in which the dog went `path` metres."""
+def predict(goal: Record, path: float, rules: Record) -> None:
+    """Advance the belief by a step in which the dog went `path` metres."""
     period, covariance = rules.period, goal.covariance
     goal.x[_PLACE] += period * goal.x[_VELOCITY] + path * goal.x[_DRIFT]
     goal.y[_PLACE] += period * goal.y[_VELOCITY] + path * goal.y[_DRIFT]
@@ -39,12 +39,12 @@ def reckon(goal: Record, path: float, rules: Record) -> None:
     for k in range(3):
         covariance[k, _PLACE] += period * covariance[k, _VELOCITY] + path * covariance[k, _DRIFT]
     covariance[_PLACE, _PLACE] += (_ODOMETRY_SLIP * path) ** 2
-    covariance[_VELOCITY, _VELOCITY] += (_GOAL_SWERVE * rules.speed) ** 2
+    covariance[_VELOCITY, _VELOCITY] += (_GOAL_ACCELERATION * rules.speed) ** 2
 
 
 @kernel
 def observe(goal: Record, x: float, y: float, error: float, rules: Record) -> None:
-    """Take in a sighting with this standard deviation."""
+    """Update the belief with a sighting of this standard deviation."""
     covariance = goal.covariance
     off_x, off_y = x - goal.x[_PLACE], y - goal.y[_PLACE]
     variance = covariance[_PLACE, _PLACE] + error * error
@@ -62,7 +62,7 @@ def observe(goal: Record, x: float, y: float, error: float, rules: Record) -> No
 
 @kernel
 def observe_bearing(goal: Record, own: Record, x: float, y: float, error: float) -> None:
-    """Take in a sighting whose range may be too long. It mends the place, but leaves the doubt."""
+    """Correct the place, but not its uncertainty, by a sighting whose range may be too long."""
     believed = length(goal.x[_PLACE] - own.x, goal.y[_PLACE] - own.y)
     x, y = capped(x - own.x, y - own.y, believed)
     variance = goal.covariance[_PLACE, _PLACE]

@@ -1,14 +1,14 @@
 """Where the herd is, although the dog sees only its near side.
 
 The dog keeps a track of every sheep that it has met. A hidden one moves on with the herd, and as
-sheep mix, its track sinks to where hidden sheep are on average: behind those in sight.
+sheep mix, its track moves to where hidden sheep are on average: behind those in sight.
 """
 
 import math
 
 import numpy as np
 
-from dog_agent.goal_memory.sightings import shade_of
+from dog_agent.goal_memory.sightings import shadow_range
 from sheepdog_core.agents.percepts import to_odometry
 from sheepdog_core.arrays import Record, Records, record_type
 from sheepdog_core.geometry import capped, length, rotated, unit
@@ -33,9 +33,9 @@ HERD_BELIEF = record_type(
     missing_for=(float, _TRACKS),  # seconds since it was seen, or taken to be inside the herd
 )
 
-SMOOTHING = 0.2  # the share of a noisy reading that is taken up in a step
+SMOOTHING = 0.2  # the share of a noisy reading that is applied in a step
 _DEPTH = 2.0  # of a herd that is nearly all hidden, in standard deviations of its width
-_GLANCE = 0.05  # the share of its patience in which the dog would have seen a stray in range
+_MISSED_AFTER = 0.05  # the share of its patience in which the dog would have seen a stray in range
 
 
 @kernel
@@ -51,17 +51,17 @@ def from_centre(herd: Record, track: int) -> float:
 
 @kernel
 def follow_herd(herd: Record, own: Record, seen: Records, rules: Record) -> None:
-    """Bring the belief up to this step."""
+    """Update the belief with the sheep that the dog sees at this step."""
     for track in range(herd.used):
         herd.status[track] = min(herd.status[track], HIDDEN)
         herd.missing_for[track] += rules.period
     in_sight, sum_x, sum_y, sum_vx, sum_vy = 0, 0.0, 0.0, 0.0, 0.0
     for other in seen:
         if other.kind == SHEEP:
-            x, y = _note(herd, own, other, shade_of(other, seen, rules), rules)
+            x, y = _update_track(herd, own, other, shadow_range(other, seen, rules), rules)
             in_sight, sum_x, sum_y = in_sight + 1, sum_x + x, sum_y + y
             sum_vx, sum_vy = sum_vx + other.vx, sum_vy + other.vy
-    # Hidden sheep do not flee, but are shoved along: the herd's speed lies between the mean of
+    # Hidden sheep do not flee, but are pushed along: the herd's speed lies between the mean of
     # those in sight and the mean with the rest standing.
     weight = 1.0 / math.sqrt(max(in_sight * max(herd.count, in_sight), 1))
     vx, vy = rotated(sum_vx * weight, sum_vy * weight, math.cos(own.heading), math.sin(own.heading))
@@ -69,12 +69,12 @@ def follow_herd(herd: Record, own: Record, seen: Records, rules: Record) -> None
     herd.vy += SMOOTHING * (vy - herd.vy)
     if in_sight:
         behind = _behind(herd, own, sum_x / in_sight, sum_y / in_sight, in_sight)
-        _carry_hidden(herd, own, behind, rules)
-    _take_stock(herd, rules)
+        _move_hidden(herd, own, behind, rules)
+    _update_centre(herd, rules)
 
 
 @kernel
-def _note(herd: Record, own: Record, sheep: Record, shade: float, rules: Record) -> Point:
+def _update_track(herd: Record, own: Record, sheep: Record, shade: float, rules: Record) -> Point:
     """Update the track of a sheep in sight. One in shade stands just behind what shades it."""
     track = sheep.number % _TRACKS
     x, y = capped(sheep.x, sheep.y, shade + packed_radius(herd, rules))
@@ -103,7 +103,7 @@ def _behind(herd: Record, own: Record, x: float, y: float, in_sight: int) -> Poi
 
 
 @kernel
-def _carry_hidden(herd: Record, own: Record, behind: Point, rules: Record) -> None:
+def _move_hidden(herd: Record, own: Record, behind: Point, rules: Record) -> None:
     """Move the hidden sheep with the herd. A stray stays where it was, until it is missed there."""
     edge = packed_radius(herd, rules) + rules.stray_distance
     mixed = min(rules.period / rules.mixing, 1.0)
@@ -116,15 +116,15 @@ def _carry_hidden(herd: Record, own: Record, behind: Point, rules: Record) -> No
             herd.sheep_y[track] += herd.vy * rules.period + mixed * (behind[1] - y)
             herd.missing_for[track] = 0.0
         elif (
-            herd.missing_for[track] > _GLANCE * rules.patience
+            herd.missing_for[track] > _MISSED_AFTER * rules.patience
             and length(x - own.x, y - own.y) < rules.clear_sight
         ):
             herd.sheep_x[track], herd.sheep_y[track] = behind
 
 
 @kernel
-def _take_stock(herd: Record, rules: Record) -> None:
-    """Give up the sheep that have been missing too long, and find the centre of the rest."""
+def _update_centre(herd: Record, rules: Record) -> None:
+    """Forget the sheep that have been missing too long, and find the centre of the rest."""
     count, sum_x, sum_y = 0, 0.0, 0.0
     for track in range(herd.used):
         if herd.missing_for[track] > rules.patience:

@@ -1,4 +1,4 @@
-"""What can be tuned of `goal_memory`, and the little that it is told of its own body."""
+"""The parameters of `goal_memory`, and what it knows of its own motors and sensors."""
 
 import math
 from dataclasses import dataclass
@@ -13,17 +13,17 @@ from sheepdog_core.settings import DURATION, LENGTH, SPEED, setting
 @dataclass(frozen=True)
 class GoalMemoryParameters:
     speed: float = setting(30.0, "The dog's top speed", SPEED, above=0)
-    pace: float = setting(0.5, 'The fastest that it wants sheep, as a share of that', above=0)
+    pace: float = setting(0.5, 'The top speed of driven sheep, as a share of its own', above=0)
     wrap: float = setting(
         53.0,
-        "It presses until the sheep's bearings deviate by this many degrees (root mean square)",
+        "It closes in until the sheep's bearings spread by this many degrees (root mean square)",
         minimum=5,
         maximum=90,
     )
     clearance: float = setting(120.0, 'The nearest that it goes to a sheep', LENGTH, above=0)
     retreat: float = setting(900.0, 'The farthest that it backs away from them', LENGTH, above=0)
     braking: float = setting(
-        50.0, 'It wants the herd to cover the way that is left in this time', DURATION, above=0
+        50.0, 'It wants the herd to cover the remaining distance in this time', DURATION, above=0
     )
     coasting: float = setting(
         50.0, "It steers against the herd's sideways drift over this time", DURATION, minimum=0
@@ -57,7 +57,7 @@ def rules_of(parameters: GoalMemoryParameters, scenario: Scenario) -> Record:
         period=scenario.units.step,
         radius=scenario.radius,
         sight=sight,
-        clear_sight=0.7 * sight,  # within this it counts on seeing what is not hidden
+        clear_sight=0.7 * sight,  # within this it expects to see what is not hidden
         by_light=by_light,
         # A light that is partly hidden is dimmer, and so seems farther than it is.
         shadows_mislead=by_light and perception.occlusion,

@@ -1,4 +1,4 @@
-"""How several dogs share the work, by radio.
+"""How several dogs share the work through their messages.
 
 Each tells where it is, where it takes the herd to be, and where it sees the goal. Their odometries
 drift apart, so a dog that sees another notes how far their frames disagree, and corrects for that.
@@ -17,7 +17,7 @@ from sheepdog_core.kernels import kernel
 from sheepdog_core.scenario.schema import MAX_DOGS
 from sheepdog_core.settings import Point
 
-# The words of the radio. A goal error of 0 means that the dog does not see the goal.
+# The columns of the dogs' messages. A goal error of 0 means that the dog does not see the goal.
 _STATUS, _X, _Y, _HERD_X, _HERD_Y, _GOAL_X, _GOAL_Y, _GOAL_ERROR = range(8)
 SILENT, AWAY, DRIVING = 0.0, 1.0, 2.0
 
@@ -29,37 +29,37 @@ _WIDEST = math.radians(120.0)  # dogs spread any wider would push against each o
 
 
 @kernel
-def tell(
-    words: Floats, status: float, own: Record, herd: Record, sighting: tuple[float, float, float]
+def write_message(
+    message: Floats, status: float, own: Record, herd: Record, sighting: tuple[float, float, float]
 ) -> None:
-    words[_STATUS], words[_X], words[_Y] = status, own.x, own.y
-    words[_HERD_X], words[_HERD_Y] = herd.x, herd.y
-    words[_GOAL_X], words[_GOAL_Y], words[_GOAL_ERROR] = sighting
+    message[_STATUS], message[_X], message[_Y] = status, own.x, own.y
+    message[_HERD_X], message[_HERD_Y] = herd.x, herd.y
+    message[_GOAL_X], message[_GOAL_Y], message[_GOAL_ERROR] = sighting
 
 
 @kernel
-def _heard(team: Record, radio: Floats, mate: int, word: int) -> Point:
-    return radio[mate, word] + team.shift_x[mate], radio[mate, word + 1] + team.shift_y[mate]
+def _reported(team: Record, radio: Floats, peer: int, column: int) -> Point:
+    return radio[peer, column] + team.shift_x[peer], radio[peer, column + 1] + team.shift_y[peer]
 
 
 @kernel
-def listen(
+def read_messages(
     team: Record, own: Record, seen: Records, radio: Floats, goal: Record, rules: Record
 ) -> None:
-    """Align the frames of the dogs in sight, and take in the others' sightings of the goal."""
+    """Align the frames of the dogs in sight, and use the others' sightings of the goal."""
     for other in seen:
-        on_air = other.kind == DOG and radio[other.number, _STATUS] != SILENT
-        if on_air and not is_shaded(other, seen, rules):
-            # It spoke a step ago.
+        is_sending = other.kind == DOG and radio[other.number, _STATUS] != SILENT
+        if is_sending and not is_shaded(other, seen, rules):
+            # Its message is one step old.
             x, y = other.x - other.vx * rules.period, other.y - other.vy * rules.period
             x, y = to_odometry(own, x, y)
-            told_x, told_y = _heard(team, radio, other.number, _X)
+            told_x, told_y = _reported(team, radio, other.number, _X)
             team.shift_x[other.number] += SMOOTHING * (x - told_x)
             team.shift_y[other.number] += SMOOTHING * (y - told_y)
-    for mate in range(len(radio)):
-        if mate != own.number and radio[mate, _GOAL_ERROR] > 0.0:
-            x, y = _heard(team, radio, mate, _GOAL_X)
-            observe(goal, x, y, radio[mate, _GOAL_ERROR] + rules.slack, rules)
+    for peer in range(len(radio)):
+        if peer != own.number and radio[peer, _GOAL_ERROR] > 0.0:
+            x, y = _reported(team, radio, peer, _GOAL_X)
+            observe(goal, x, y, radio[peer, _GOAL_ERROR] + rules.slack, rules)
 
 
 @kernel
@@ -67,9 +67,9 @@ def agreed_centre(team: Record, own: Record, radio: Floats, herd: Record) -> Poi
     """Return the mean of the centres that this dog and those driving believe in."""
     count = min(herd.count, 1)
     sum_x, sum_y = count * herd.x, count * herd.y
-    for mate in range(len(radio)):
-        if mate != own.number and radio[mate, _STATUS] == DRIVING:
-            x, y = _heard(team, radio, mate, _HERD_X)
+    for peer in range(len(radio)):
+        if peer != own.number and radio[peer, _STATUS] == DRIVING:
+            x, y = _reported(team, radio, peer, _HERD_X)
             count, sum_x, sum_y = count + 1, sum_x + x, sum_y + y
     return (sum_x / count, sum_y / count) if count else (herd.x, herd.y)
 
@@ -78,16 +78,16 @@ def agreed_centre(team: Record, own: Record, radio: Floats, herd: Record) -> Poi
 def is_nearest(team: Record, own: Record, radio: Floats, place: Point) -> bool:
     """Tell whether no other dog is nearer to a place."""
     distance = length(own.x - place[0], own.y - place[1])
-    for mate in range(len(radio)):
-        if mate != own.number and radio[mate, _STATUS] != SILENT:
-            x, y = _heard(team, radio, mate, _X)
+    for peer in range(len(radio)):
+        if peer != own.number and radio[peer, _STATUS] != SILENT:
+            x, y = _reported(team, radio, peer, _X)
             if length(x - place[0], y - place[1]) < distance:
                 return False
     return True
 
 
 @kernel
-def station(
+def formation_angle(
     team: Record, own: Record, radio: Floats, centre: Point, way: Point, rules: Record
 ) -> tuple[float, bool]:
     """Return this dog's place as an angle from the far side, and whether it only stands guard.
@@ -99,13 +99,13 @@ def station(
     angle = wrapped(math.atan2(own.y - centre[1], own.x - centre[0]) - far_side)
     others = before = 0
     leads, to_next, to_last = True, math.tau, math.tau
-    for mate in range(len(radio)):
-        if mate != own.number and radio[mate, _STATUS] == DRIVING:
-            x, y = _heard(team, radio, mate, _X)
+    for peer in range(len(radio)):
+        if peer != own.number and radio[peer, _STATUS] == DRIVING:
+            x, y = _reported(team, radio, peer, _X)
             other = wrapped(math.atan2(y - centre[1], x - centre[0]) - far_side)
             others += 1
-            before += (other, mate) < (angle, own.number)
-            leads = leads and (abs(angle), own.number) < (abs(other), mate)
+            before += (other, peer) < (angle, own.number)
+            leads = leads and (abs(angle), own.number) < (abs(other), peer)
             to_next = min(to_next, (other - angle) % math.tau)
             to_last = min(to_last, (angle - other) % math.tau)
     if length(way[0], way[1]) > _HOLDING * rules.slack:

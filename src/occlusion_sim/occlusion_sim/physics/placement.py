@@ -19,9 +19,9 @@ _START = purpose('start')
 _MOST_ATTEMPTS = 1000
 _MOST_UNSORTED = 2000
 # Discs dropped at random jam when they cover 55% of the ground, and are slow to land long before.
-_FULLEST = 0.45
+_MOST_COVERED = 0.45
 # Positions that just touch may come out a little nearer once they are in metres.
-_SNUG = 1.0 - 1e-9
+_ROUNDING_MARGIN = 1.0 - 1e-9
 
 
 def place_herd(scenario: Scenario) -> Herd:
@@ -36,11 +36,11 @@ def place_herd(scenario: Scenario) -> Herd:
     if scenario.contact or not scenario.arena.is_open:
         first_given = 0 if scenario.sheep.positions else sheep_count
         _check_given(scenario, herd.positions, first_given)
-        pasture = _pasture(scenario)
+        ground = _reachable_ground(scenario)
         if first_given:
-            _scatter(scenario, herd.positions, pasture)
+            _scatter(scenario, herd.positions, ground)
         else:
-            _check_reach(scenario, herd.positions, pasture)
+            _check_reach(scenario, herd.positions, ground)
     if sheep_count > _MOST_UNSORTED and not scenario.sheep.positions:
         _number_by_place(herd.positions[:sheep_count])
     return herd
@@ -58,25 +58,25 @@ def _number_by_place(positions: Floats) -> None:
     positions[:] = positions[np.lexsort((positions[:, 0], northwards * strips // len(positions)))]
 
 
-def _pasture(scenario: Scenario) -> shapely.MultiPolygon:
+def _reachable_ground(scenario: Scenario) -> shapely.MultiPolygon:
     """Return the free ground from which a dog could drive a sheep to the goal."""
     arena = arena_of(scenario)
     if scenario.dog.count == 0:
         return free_space(arena, scenario.radius)
-    pasture = reaching(arena, scenario.radius, goal_shape(scenario, scenario.goal.position))
-    if pasture.is_empty:
+    ground = reaching(arena, scenario.radius, goal_shape(scenario, scenario.goal.position))
+    if ground.is_empty:
         raise InputError(
             f'goal.position: {_written(scenario, scenario.goal.position)} cannot be reached: it '
             'lies in an obstacle or beyond the boundary; move it'
         )
-    return pasture
+    return ground
 
 
 def _written(scenario: Scenario, point: Floats | tuple[float, float]) -> str:
     return '[{:.10g}, {:.10g}]'.format(*np.divide(point, scenario.units.length))
 
 
-def _refusal(scenario: Scenario, positions: Floats, body: int, problem: str) -> InputError:
+def _start_error(scenario: Scenario, positions: Floats, body: int, problem: str) -> InputError:
     name = scenario.agent_names[body]
     return InputError(
         f'{name.partition("_")[0]}.positions: {name} starts at '
@@ -85,7 +85,7 @@ def _refusal(scenario: Scenario, positions: Floats, body: int, problem: str) -> 
 
 
 def _check_given(scenario: Scenario, positions: Floats, first: int) -> None:
-    arena, radius = arena_of(scenario), scenario.radius * _SNUG
+    arena, radius = arena_of(scenario), scenario.radius * _ROUNDING_MARGIN
     points = shapely.points(positions[first:])
     faults = {
         f'in or against {name}': shapely.dwithin(shape, points, radius)
@@ -102,19 +102,19 @@ def _check_given(scenario: Scenario, positions: Floats, first: int) -> None:
     for fault, bodies in faults.items():
         if bodies.any():
             problem = f'{fault}; give it a position at least one radius clear'
-            raise _refusal(scenario, positions, first + int(bodies.argmax()), problem)
+            raise _start_error(scenario, positions, first + int(bodies.argmax()), problem)
     if scenario.contact and len(pairs := _overlaps(positions[first:], radius)):
         one, other = min(map(tuple, pairs + first))
         name = scenario.agent_names[one]
         problem = f'on top of {name}; with contact, keep them two radii apart'
-        raise _refusal(scenario, positions, other, problem)
+        raise _start_error(scenario, positions, other, problem)
 
 
-def _check_reach(scenario: Scenario, positions: Floats, pasture: shapely.MultiPolygon) -> None:
+def _check_reach(scenario: Scenario, positions: Floats, ground: shapely.MultiPolygon) -> None:
     sheep = shapely.points(positions[: scenario.sheep.count])
-    if (shut_out := ~shapely.dwithin(pasture, sheep, scenario.radius / 10.0)).any():
+    if (cut_off := ~shapely.dwithin(ground, sheep, scenario.radius / 10.0)).any():
         problem = 'from where the goal cannot be reached; open a gate wider than a body'
-        raise _refusal(scenario, positions, int(shut_out.argmax()), problem)
+        raise _start_error(scenario, positions, int(cut_off.argmax()), problem)
 
 
 def _overlaps(positions: Floats, radius: float) -> Integers:
@@ -124,15 +124,15 @@ def _overlaps(positions: Floats, radius: float) -> Integers:
     return np.asarray(KDTree(positions).query_pairs(2.0 * radius, output_type='ndarray'))
 
 
-def _scatter(scenario: Scenario, positions: Floats, pasture: shapely.MultiPolygon) -> None:
+def _scatter(scenario: Scenario, positions: Floats, ground: shapely.MultiPolygon) -> None:
     """Draw the sheep again that have landed on something, until none has."""
-    _check_room(scenario, pasture)
+    _check_room(scenario, ground)
     settled = np.arange(len(positions)) >= scenario.sheep.count
     for attempt in range(_MOST_ATTEMPTS):
         if len(waiting := np.flatnonzero(~settled)) == 0:
             return
         positions[waiting] = _start(scenario, _draw(scenario.seed, waiting, attempt))
-        landed = waiting[shapely.intersects_xy(pasture, *positions[waiting].T)]
+        landed = waiting[shapely.intersects_xy(ground, *positions[waiting].T)]
         order = np.concatenate([np.flatnonzero(settled), landed])
         settled[landed] = True
         if scenario.contact and len(landed):
@@ -141,17 +141,17 @@ def _scatter(scenario: Scenario, positions: Floats, pasture: shapely.MultiPolygo
     raise InputError('sheep.start: has too little free ground for the herd; move or enlarge it')
 
 
-def _check_room(scenario: Scenario, pasture: shapely.MultiPolygon) -> None:
+def _check_room(scenario: Scenario, ground: shapely.MultiPolygon) -> None:
     radius, count = scenario.radius, scenario.sheep.count
     start = shapely.MultiPoint(scenario.sheep.start).buffer(radius / 100.0).envelope
-    usable = start.intersection(pasture)
+    usable = start.intersection(ground)
     if usable.is_empty and start.intersects(free_space(arena_of(scenario), radius)):
         raise InputError(
             'goal.position: cannot be reached from sheep.start; open a gate wider than a body'
         )
     if usable.is_empty:
         raise InputError('sheep.start: lies in an obstacle or beyond the boundary; move it')
-    most = max(1, int(_FULLEST * usable.buffer(radius).area / (math.pi * radius**2)))
+    most = max(1, int(_MOST_COVERED * usable.buffer(radius).area / (math.pi * radius**2)))
     if scenario.contact and count > most:
         raise InputError(
             f'sheep.start: has room for {most:,} solid sheep, not {count:,}; '

@@ -1,22 +1,15 @@
 """A differential drive with stepped motors, a dead band and unequal wheels."""
 
+import functools
+
 import numpy as np
 
 from sheepdog_core.arrays import Floats, Record
 from sheepdog_core.kernels import kernel
-from sheepdog_core.randomness import normal, purpose
+from sheepdog_core.randomness import purpose, random_gains
 
-_GAIN = purpose('wheel gain')
-
-
-@kernel
-def wheel_gains(seed: int, count: int, spread: float) -> Floats:
-    """Draw the true gain of every robot's left and right wheel: shape (count, 2)."""
-    gains = np.empty((count, 2))
-    for robot in range(count):
-        for side in range(2):
-            gains[robot, side] = max(0.1, 1.0 + spread * normal(seed, _GAIN, robot, 0, side))
-    return gains
+# Takes (seed, robots, spread), and draws the gains of the left and the right wheel.
+wheel_gains = functools.partial(random_gains, purpose('wheel gain'), 2)
 
 
 @kernel

@@ -9,7 +9,7 @@ from occlusion_sim.physics.placement import place_herd
 from occlusion_sim.physics.wheels import follow_commands, wheel_gains
 from sheepdog_core.agents.behaviour import as_record
 from sheepdog_core.arena import arena_of
-from sheepdog_core.arena.height_map import HeightMap, pace, slope_at
+from sheepdog_core.arena.height_map import HeightMap, slope_at, speed_factor
 from sheepdog_core.arrays import Floats, Records
 from sheepdog_core.geometry import rotated, wrapped
 from sheepdog_core.kernels import kernel
@@ -25,7 +25,7 @@ class World:
         self.configure(scenario)
 
     def configure(self, scenario: Scenario) -> None:
-        """Take up a changed scenario."""
+        """Apply a changed scenario."""
         if scenario.goal.position != self._scenario.goal.position:
             self.herd.goal = scenario.goal.position
         self._scenario = scenario
@@ -51,7 +51,7 @@ class World:
         bodies = self.herd.bodies
         _turn(bodies, motions, duration)
         if self._ground:
-            _climb(bodies, self._ground, self._scenario.arena.ground.slowing)
+            _slow_on_slopes(bodies, self._ground, self._scenario.arena.ground.slowing)
         if self._solids:
             self.herd.collisions += self._solids.move(bodies, duration)
         else:
@@ -79,10 +79,10 @@ def _turn(bodies: Records, motions: Floats, duration: float) -> None:
 
 
 @kernel
-def _climb(bodies: Records, ground: HeightMap, slowing: float) -> None:
+def _slow_on_slopes(bodies: Records, ground: HeightMap, slowing: float) -> None:
     for body in bodies:
         slope_x, slope_y = slope_at(ground, body.x, body.y)
-        share = pace(slope_x, slope_y, body.vx, body.vy, slowing)
+        share = speed_factor(slope_x, slope_y, body.vx, body.vy, slowing)
         body.vx, body.vy = body.vx * share, body.vy * share
 
 

@@ -15,7 +15,7 @@ from sheepdog_msgs.msg import DogStatus, FlockCommands
 
 
 class Replies:
-    """Takes only what echoes the awaited stamp, so nothing stale or stray moves a body."""
+    """Takes only answers with the awaited stamp, so no old or foreign message moves a body."""
 
     def __init__(self, node: Node, scenario: Scenario) -> None:
         sheep_count, dog_count = scenario.sheep.count, scenario.dog.count
@@ -30,15 +30,11 @@ class Replies:
         self.commands = np.zeros((sheep_count + dog_count, 3))
         self.dogs = [DogStatus() for _ in range(dog_count)]
         for index, name in self._names.items():
-            on_command, on_status = (
-                partial(self._on_command, index),
-                partial(self._on_status, index),
-            )
-            node.create_subscription(TwistStamped, f'/{name}/{topics.COMMAND}', on_command, STEPPED)
+            prefix, on_command = f'/{name}/', partial(self._on_command, index)
+            node.create_subscription(TwistStamped, prefix + topics.COMMAND, on_command, STEPPED)
             if index >= sheep_count:
-                node.create_subscription(
-                    DogStatus, f'/{name}/{topics.DOG_STATUS}', on_status, STEPPED
-                )
+                on_status = partial(self._on_status, index)
+                node.create_subscription(DogStatus, prefix + topics.DOG_STATUS, on_status, STEPPED)
         if self._flock.start < sheep_count:
             self._names[self._flock.start] = topics.FLOCK
             node.create_subscription(FlockCommands, topics.FLOCK_COMMANDS, self._on_flock, STEPPED)

@@ -1,4 +1,4 @@
-"""When a lock-step run gives up on a node."""
+"""Fail a lock-step run that waits too long for a node."""
 
 import time
 from collections.abc import Callable
@@ -13,17 +13,17 @@ class Watchdog:
     def __init__(self) -> None:
         self.restart(0.0)
 
-    def restart(self, patience: float) -> None:
-        self._patience = patience
+    def restart(self, timeout: float) -> None:
+        self._timeout = timeout
         self._since: float | None = None
         self._warned = False
 
-    def check(self, missing: Callable[[], list[str]], complaint: str) -> None:
-        """Note that the run is waiting. Warn after a third of the patience, then give up."""
+    def check(self, missing: Callable[[], list[str]], problem: str) -> None:
+        """Note that the run is waiting. Warn after a third of the timeout, then give up."""
         now = time.monotonic()
         self._since = self._since or now
-        if now - self._since > self._patience:
-            raise RunError(f'{listed(missing())} {complaint} within {self._patience:g} s')
-        if now - self._since > self._patience / 3 and not self._warned:
+        if now - self._since > self._timeout:
+            raise RunError(f'{listed(missing())} {problem} within {self._timeout:g} s')
+        if now - self._since > self._timeout / 3 and not self._warned:
             self._warned = True
             say(f'still waiting for {listed(missing())}')

@@ -17,8 +17,6 @@ from sheepdog_core.scenario import Scenario
 # Everything of a sheep but its neighbours: body, percept, memory, grids, strides and measures.
 _BYTES_PER_SHEEP = 800
 _BYTES_PER_ESTIMATE = 16
-# Less than this is not worth asking about.
-_TRIFLE = 2**27
 
 
 def available_memory() -> int:
@@ -31,24 +29,29 @@ def available_memory() -> int:
     return int(min(limits))
 
 
+def _fits(size: float) -> bool:
+    return size <= 2**27 or size <= available_memory()  # Asking is not worth it for 128 MiB.
+
+
 def check_memory(scenario: Scenario) -> None:
     count, reach = scenario.sheep.count, scenario.perception.range_of(SHEEP)
     width, height = np.ptp(scenario.sheep.positions or scenario.sheep.start, axis=0)
     in_range = min(count, count * math.pi * reach**2 / max(width * height, scenario.radius**2))
-    mend = 'set a shorter perception.range, enlarge sheep.start, or lower sheep.count'
+    fix = 'set a shorter perception.range, enlarge sheep.start, or lower sheep.count'
     per_sheep = _BYTES_PER_SHEEP + in_range * NEIGHBOUR.itemsize
     if scenario.perception.sensor == 'light':
-        mend = 'use perception.sensor ideal, or lower sheep.count'
+        fix = 'use perception.sensor ideal, or lower sheep.count'
         per_sheep = _BYTES_PER_SHEEP + count * (NEIGHBOUR.itemsize + _BYTES_PER_ESTIMATE)
-    if count * per_sheep > _TRIFLE and count * per_sheep > (available := available_memory()):
+    if not _fits(count * per_sheep):
         raise InputError(
             f'sheep.count: {count:,} sheep with about {in_range:,.0f} others in range need '
-            f'{count * per_sheep / 1e9:,.1f} GB, and {available / 1e9:,.1f} GB are free; {mend}'
+            f'{count * per_sheep / 1e9:,.1f} GB, and {available_memory() / 1e9:,.1f} GB are free; '
+            + fix
         )
 
 
 def neighbour_buffer(size: int) -> Records:
-    if size * NEIGHBOUR.itemsize > _TRIFLE and size * NEIGHBOUR.itemsize > available_memory():
+    if not _fits(size * NEIGHBOUR.itemsize):
         raise RunError(
             'the herd has crowded so closely that its percepts no longer fit in memory; '
             'set a shorter perception.range, or turn contact on'

@@ -11,7 +11,7 @@ from sheepdog_core.arrays import Floats
 from sheepdog_core.geometry import length
 from sheepdog_core.kernels import kernel
 
-# No ground is gentle over more cells than this.
+# With a range of more cells than this, all ground is tested.
 _WIDEST_WINDOW = 64
 
 

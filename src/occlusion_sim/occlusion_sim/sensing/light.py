@@ -1,18 +1,20 @@
 """The physics of four outward light sensors, from a flashing robot to the converter's counts."""
 
+import functools
 import math
 
 import numpy as np
 
 from sheepdog_core.agents.behaviour import as_record
 from sheepdog_core.agents.light_estimate import SENSOR_AXES
-from sheepdog_core.arrays import Floats, Record
+from sheepdog_core.arrays import Record
 from sheepdog_core.geometry import unit
 from sheepdog_core.kernels import kernel
-from sheepdog_core.randomness import normal, purpose
+from sheepdog_core.randomness import purpose, random_gains
 from sheepdog_core.scenario.robot_schema import Light
 
-_GAIN = purpose('light sensor gain')
+# Takes (seed, robots, spread), and draws the gain of each sensor.
+sensor_gains = functools.partial(random_gains, purpose('light sensor gain'), len(SENSOR_AXES))
 # Nearer than this the inverse square means nothing, and the sensors have long been saturated.
 _NEAREST = 1e-3
 
@@ -27,16 +29,6 @@ def light_record(light: Light) -> Record:
         # The response is cos(angle) ** sharpness.
         sharpness=math.log(0.5) / math.log(math.cos(math.radians(light.half_angle))),
     )
-
-
-@kernel
-def sensor_gains(seed: int, count: int, spread: float) -> Floats:
-    """Draw the true gain of every robot's sensors: shape (count, 4)."""
-    gains = np.empty((count, len(SENSOR_AXES)))
-    for robot in range(count):
-        for sensor in range(len(SENSOR_AXES)):
-            gains[robot, sensor] = max(0.1, 1.0 + spread * normal(seed, _GAIN, robot, 0, sensor))
-    return gains
 
 
 @kernel

@@ -1,6 +1,8 @@
 """From the true state of the herd to every agent's percept."""
 
 import math
+from collections.abc import Callable
+from typing import Any, cast
 
 import numpy as np
 
@@ -18,11 +20,9 @@ from sheepdog_core.arrays import Floats, Integers, Record, Records, boxed
 from sheepdog_core.herd import DOG, SHEEP, Herd
 from sheepdog_core.kernels import kernel
 from sheepdog_core.scenario import Scenario
-from sheepdog_core.threads import in_batches
+from sheepdog_core.threads import batches, in_threads, is_small_herd
 
 _NO_RADIO = np.zeros((0, RADIO_WORDS))
-# Up to this many bodies, looking at everybody is as fast as the grid.
-_SMALL_HERD = 150
 
 
 def optics_of(scenario: Scenario, kind: int = SHEEP) -> Record:
@@ -38,7 +38,7 @@ def optics_of(scenario: Scenario, kind: int = SHEEP) -> Record:
 
 
 class Perception:
-    """The sensors of all the agents in one run. They have memory, so show them every step."""
+    """The sensors of all the agents in one run. They have memory, so give them every step."""
 
     def __init__(self, scenario: Scenario) -> None:
         check_memory(scenario)
@@ -47,8 +47,9 @@ class Perception:
         self._agents['number'] = np.concatenate([np.arange(count) for count in counts])
         self._sheep, self._dogs = np.split(self._agents, counts[:1])
         self._odometry_errors = np.zeros((sum(counts), 2))
-        self._room = [32, 32]  # for the neighbours of an agent of each kind; grows with need
-        if sum(counts) <= _SMALL_HERD:
+        self._capacity = [32, 32]  # neighbours for one agent of each kind; it grows as needed
+        self._is_small = is_small_herd(sum(counts))
+        if self._is_small:
             self._offsets = [np.zeros(count + 1, np.int64) for count in counts]
             self._neighbours = [np.empty(count * sum(counts), NEIGHBOUR) for count in counts]
         self._grid: CellGrid | None = None
@@ -56,7 +57,7 @@ class Perception:
         self.configure(scenario)
 
     def configure(self, scenario: Scenario) -> None:
-        """Take up a changed scenario."""
+        """Apply a changed scenario."""
         self._scenario, senses = scenario, scenario.perception
         self._optics = np.concatenate([boxed(optics_of(scenario, kind)) for kind in (SHEEP, DOG)])
         self._occluders = [occluders_of(scenario, kind) for kind in (SHEEP, DOG)]
@@ -71,26 +72,20 @@ class Perception:
             self._light.configure(scenario)
         else:
             self._light = LightSensors(scenario)
-        # Whether one kernel call senses everything, which then takes as long as a few calls do.
-        self.is_simple = (
-            len(self._agents) <= _SMALL_HERD
-            and scenario.arena.is_open
-            and scenario.sheep.decide_every == 1
-            and not self._light
-        )
+        is_plain = scenario.arena.is_open and scenario.sheep.decide_every == 1 and not self._light
+        self._in_one_call = self._is_small and is_plain
 
     def sense(self, herd: Herd, radio: Floats) -> tuple[Percepts, Percepts]:
         """Return the sheep's percepts and the dogs'. They are valid until the next call.
 
         A sheep whose turn it is not to decide sees nobody.
         """
-        if not self.is_simple:
-            self.begin(herd)
-            first, end = self._scenario.sheep.deciding(herd.step)
-            parts = in_batches(lambda *batch: self.of_sheep(herd, *batch), first, end)
-            return _joined(self._sheep, first, parts), self.of_dogs(herd, radio)
+        if not self._in_one_call:
+            parts: dict[int, Percepts] = {}
+            dogs = self.sense_in_batches(herd, radio, parts.__setitem__, lambda seen: seen)
+            return _joined(self._sheep, parts), dogs
         offsets, neighbours = self._offsets, self._neighbours
-        by_sheep, by_dogs = _sense_simply(
+        by_sheep, by_dogs = _sense_all(
             herd.bodies, herd.step, *herd.goal, self._odometer, self._odometry_errors, self._agents,
             self._optics, offsets[SHEEP], neighbours[SHEEP], offsets[DOG], neighbours[DOG],
         )  # fmt: skip
@@ -99,11 +94,33 @@ class Perception:
             Percepts(self._dogs, offsets[DOG], neighbours[DOG][:by_dogs], radio),
         )
 
+    def sense_in_batches(
+        self,
+        herd: Herd,
+        radio: Floats,
+        on_sheep: Callable[[int, Percepts], object],
+        on_dogs: Callable[[Percepts], Percepts],
+    ) -> Percepts:
+        """Pass on each batch of percepts while it is in its core's cache, from any thread.
+
+        `on_sheep` also gets the number of the batch's first sheep. Return what `on_dogs` returns.
+        """
+        if self._in_one_call:
+            sheep, dogs = self.sense(herd, radio)
+            on_sheep(0, sheep)
+            return on_dogs(dogs)
+        self.begin(herd)
+        parts = batches(*self._scenario.sheep.deciding(herd.step))
+        tasks: list[Callable[..., Any]] = [lambda: on_dogs(self.of_dogs(herd, radio))]
+        tasks += [lambda p=part: on_sheep(p[0], self.of_sheep(herd, *p)) for part in parts]
+        done = in_threads(tasks) if len(parts) > 1 else [task() for task in tasks]
+        return cast('Percepts', done[0])
+
     def begin(self, herd: Herd) -> None:
-        """Take in a step. Then any threads may call `of_sheep` and `of_dogs`."""
+        """Start a step. Then any threads may call `of_sheep` and `of_dogs`."""
         sense_motion(herd.bodies, herd.step, self._odometer, self._odometry_errors, self._agents)
         reach = self._scenario.perception.range_of(SHEEP)
-        gridded = len(herd.bodies) > _SMALL_HERD and reach < math.inf and not self._light
+        gridded = not self._is_small and reach < math.inf and not self._light
         self._grid = make_grid(herd.bodies, reach) if gridded else None
 
     def of_sheep(self, herd: Herd, first: int, end: int) -> Percepts:
@@ -123,18 +140,19 @@ class Perception:
             total = self._light.see(herd, first, optics, occluders, offsets, seen)
             return Percepts(agents, offsets, seen[:total], radio)
         while True:
-            room = self._room[kind]
-            seen = neighbour_buffer(len(agents) * room)
+            capacity = self._capacity[kind]
+            seen = neighbour_buffer(len(agents) * capacity)
             total = see(
                 herd.bodies, first, herd.goal, optics, self._grid, *occluders, offsets, seen
             )
             if total >= 0:
                 return Percepts(agents, offsets, seen[:total], radio)
-            self._room[kind] = 2 * room
+            self._capacity[kind] = 2 * capacity
 
 
-def _joined(agents: Records, first: int, parts: list[Percepts]) -> Percepts:
-    """Make one batch of all the `agents`, from the percepts of those from `first` on."""
+def _joined(agents: Records, by_first: dict[int, Percepts]) -> Percepts:
+    """Make one batch of all the `agents`, from consecutive batches of some of them."""
+    first, parts = min(by_first), [by_first[start] for start in sorted(by_first)]
     offsets = np.zeros(len(agents) + 1, np.int64)
     counts = np.concatenate([np.diff(part.offsets) for part in parts])
     offsets[first + 1 : first + 1 + len(counts)] = counts
@@ -144,7 +162,7 @@ def _joined(agents: Records, first: int, parts: list[Percepts]) -> Percepts:
 
 
 @kernel
-def _sense_simply(  # noqa: PLR0913, PLR0917
+def _sense_all(  # noqa: PLR0913, PLR0917
     bodies: Records,
     step: int,
     goal_x: float,

@@ -5,7 +5,7 @@ coincides with the observer lies at bearing 0. Discs at the same distance do not
 
 A bearing is a 32-bit integer that grows with the angle, so a full turn wraps round by itself and no
 trigonometry is needed. That resolves 2 nrad, and shadows that just touch leave no gap of rounding
-error. The sweep goes once round the horizon, from one change of the nearest disc to the next. Each
+error. The scan goes once round the horizon, from one change of the nearest disc to the next. Each
 move is two loops without branches, which the compiler vectorises, and nothing is sorted.
 """
 
@@ -31,7 +31,7 @@ _ROUNDER = 1.5 * 2.0**52
 
 
 class View(NamedTuple):
-    """Working space for one observer. Fill in `x` and `y`, relative to it, then call `sweep`."""
+    """Working space for one observer. Fill in `x` and `y`, relative to it, before a scan."""
 
     x: Floats
     y: Floats
@@ -98,8 +98,8 @@ def _cast_shadows(view: View, count: int, radius: float) -> int:
 
 
 @lean_kernel
-def peek(view: View, count: int, radius: float) -> None:
-    """Set `view.visible` just as `sweep` does, but without a skyline: twice as fast for 20 discs.
+def check_discs(view: View, count: int, radius: float) -> None:
+    """Set `view.visible` as `scan` does, with no skyline: twice as fast for 20 discs.
 
     Each disc is crossed from its clockwise edge, shadow by shadow, until a gap or its other edge.
     """
@@ -120,7 +120,7 @@ def peek(view: View, count: int, radius: float) -> None:
 
 
 @lean_kernel
-def sweep(view: View, count: int, radius: float) -> None:
+def scan(view: View, count: int, radius: float) -> None:
     """Set `view.visible` for the first `count` discs, and trace the skyline."""
     lanes = _cast_shadows(view, count, radius)
     if count <= _MOST_AT_ONCE:
@@ -130,11 +130,11 @@ def sweep(view: View, count: int, radius: float) -> None:
 
 
 @lean_kernel
-def _trace(discs: View, lanes: int, swept: int, end: int, skyline: View, stretch: int) -> int:
-    """Sweep from one bearing to another, adding to a skyline. Return its number of stretches."""
+def _trace(discs: View, lanes: int, scanned: int, end: int, skyline: View, stretch: int) -> int:
+    """Scan from one bearing to another, adding to a skyline. Return its number of stretches."""
     _, _, start, span, depth, visible, _, _ = discs
-    while swept < end:
-        bearing = uint32(swept)
+    while scanned < end:
+        bearing = uint32(scanned)
         nearest = _NOTHING
         for disc in range(lanes):
             own = depth[disc]
@@ -147,15 +147,15 @@ def _trace(discs: View, lanes: int, swept: int, end: int, skyline: View, stretch
             to_edge = uint32(width - inside) if covers else uint32(~inside)
             remaining = min(remaining, to_edge if in_front else _NOTHING)
             visible[disc] |= uint32(covers & in_front)
-        swept += int(np.int64(remaining)) + 1
-        skyline.stretch_end[stretch], skyline.stretch_depth[stretch] = min(swept, end), nearest
+        scanned += int(np.int64(remaining)) + 1
+        skyline.stretch_end[stretch], skyline.stretch_depth[stretch] = min(scanned, end), nearest
         stretch += 1
     return stretch
 
 
 @kernel
 def _trace_by_sector(view: View, count: int) -> None:
-    """Sweep each sector of the horizon over only the discs that reach into it."""
+    """Scan each sector of the horizon over only the discs that reach into it."""
     _, _, start, span, depth, visible, _, _ = view
     members, sizes = np.empty((_SECTORS, count), uint32), np.zeros(_SECTORS, np.int64)
     for disc in range(count):
@@ -181,9 +181,9 @@ def _trace_by_sector(view: View, count: int) -> None:
 
 @lean_kernel
 def exposed_share(view: View, x: float, y: float, radius: float) -> float:
-    """After a sweep, return how much of a disc's width no nearer disc covers, from 0 to 1.
+    """After `scan`, return how much of a disc's width no nearer disc covers, from 0 to 1.
 
-    The disc need not have been among those swept: the goal is not, since it hides nothing.
+    The disc need not have been among those scanned: the goal is not, since it hides nothing.
     """
     start, span, depth = _shadow(x, y, radius)
     first: Any = np.int64(start)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from occlusion_sim.cell_grid import CellGrid, find_near
 from occlusion_sim.sensing.horizon import Hills
-from occlusion_sim.sensing.shadows import View, exposed_share, make_view, padded, peek, sweep
+from occlusion_sim.sensing.shadows import View, check_discs, exposed_share, make_view, padded, scan
 from occlusion_sim.sensing.surroundings import hide_blocked, in_sight
 from sheepdog_core.agents.percepts import to_body
 from sheepdog_core.arena.edges import Edges
@@ -20,8 +20,8 @@ from sheepdog_core.settings import Point
 _LAST_KEY = 2**32 - 1
 # Comparisons of a sort that take as long as looking at one body.
 _SORT_SPEED = 16
-# Among more discs than this a sweep is the faster: in a close herd, and in one that is spread out.
-_MOST_PEEKED_CLOSE, _MOST_PEEKED_SPREAD = 28, 48
+# Among more discs than this a scan is the faster: in a close herd, and in one that is spread out.
+_MOST_CHECKED_CLOSE, _MOST_CHECKED_SPREAD = 28, 48
 
 
 @kernel
@@ -73,7 +73,7 @@ def _keep_visible(
 @lean_kernel
 def _mark_visible(view: View, count: int, optics: Record) -> None:
     if optics.occlusion:
-        sweep(view, count, optics.radius)
+        scan(view, count, optics.radius)
     else:
         view.visible[:count] = 1
 
@@ -132,9 +132,9 @@ def see(
                 in_order = not optics.occlusion and count * count > _SORT_SPEED * len(bodies)
         if in_order:
             count = _gather(xs, ys, who, bodies, observer, optics.range)
-        most_peeked = _MOST_PEEKED_CLOSE if in_order else _MOST_PEEKED_SPREAD
-        if optics.occlusion and not is_dog and count <= most_peeked:
-            peek(view, count, optics.radius)
+        most_checked = _MOST_CHECKED_CLOSE if in_order else _MOST_CHECKED_SPREAD
+        if optics.occlusion and not is_dog and count <= most_checked:
+            check_discs(view, count, optics.radius)
         else:
             _mark_visible(view, count, optics)
         if walls is not None or hills is not None:

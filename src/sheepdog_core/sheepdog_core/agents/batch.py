@@ -1,4 +1,4 @@
-"""A batch of agents of one kind. A trial runs a whole species as one; a node, a batch of one."""
+"""A batch of agents of one kind. In a trial it is a whole species, and in a node one agent."""
 
 import math
 
@@ -12,7 +12,7 @@ from sheepdog_core.arrays import Floats, Integers, Records, boxed
 from sheepdog_core.errors import RunError, SheepdogError
 from sheepdog_core.herd import SHEEP, agent_name
 from sheepdog_core.scenario import Scenario
-from sheepdog_core.threads import SMALLEST_BATCH, in_batches
+from sheepdog_core.threads import in_batches, is_small_herd
 
 
 class Agents:
@@ -28,7 +28,7 @@ class Agents:
         self.configure(scenario)
 
     def configure(self, scenario: Scenario) -> None:
-        """Take up a changed scenario. Memory is kept, unless the behaviour is another one."""
+        """Apply a changed scenario. Memory is kept, unless the behaviour changes."""
         name = scenario.plugin_name(self._kind)
         try:
             is_another = name != self._name
@@ -49,8 +49,8 @@ class Agents:
         )
         self._control = boxed(control)
         self._sheep = scenario.sheep
-        self._whole = self._kind != SHEEP or (
-            scenario.sheep.decide_every == 1 and len(self._commands) < SMALLEST_BATCH
+        self._in_one_call = self._kind != SHEEP or (
+            scenario.sheep.decide_every == 1 and is_small_herd(len(self._commands))
         )
 
     def act(self, percepts: Percepts, commands: Floats | None = None) -> Floats:
@@ -59,20 +59,20 @@ class Agents:
         A sheep whose turn it is not to decide keeps the row that it has there.
         """
         commands = self._commands if commands is None else commands
-        if self._whole:
+        if self._in_one_call:
             self.act_on(percepts, self.memory, commands)
             return commands
 
         def act_on_batch(first: int, end: int) -> None:
             self.act_on(part_of(percepts, first, end), self.memory[first:end], commands[first:end])
 
-        leader = percepts.agents[0]
-        turn = np.subtract(self._sheep.deciding(int(leader.step)), leader.number)
+        first_agent = percepts.agents[0]
+        turn = np.subtract(self._sheep.deciding(int(first_agent.step)), first_agent.number)
         in_batches(act_on_batch, *np.clip(turn, 0, len(commands)).tolist())
         return commands
 
     def act_on(self, percepts: Percepts, memory: Records, commands: Floats) -> None:
-        """Decide for some agents, given their part of `self.memory`. Threads may share the rest."""
+        """Decide for some agents, given their part of `self.memory`. Any thread may call this."""
         if len(commands) == 0:
             return
         try:
@@ -101,7 +101,7 @@ class Agents:
 
     @property
     def radio(self) -> Floats:
-        """What each dog tells the others, which is all zeros if its behaviour has no radio."""
+        """What each dog tells the others, or zeros if its behaviour sends no messages."""
         if self.has_radio:
             return self.memory['radio']
         return np.zeros((len(self.memory), RADIO_WORDS))

@@ -30,7 +30,7 @@ class Behaviour(ABC):
 
     Each agent has one `Memory` record, all zeros at the start. Two fields of a dog's are published:
     `substitute`, the number of the sheep that stands in for the goal or -1, and `radio`,
-    `RADIO_WORDS` floats that all dogs hear at the next step.
+    `RADIO_WORDS` floats that all dogs receive as its message at the next step.
     """
 
     Parameters: ClassVar[type] = NoParameters
@@ -53,10 +53,8 @@ class Behaviour(ABC):
         return {}
 
 
-@functools.cache
-def _record_type_of(**fields: Any) -> np.dtype[Any]:
-    # Numba finds a kernel's signature much faster for the very same dtype object.
-    return record_type(**fields)
+# Numba finds a kernel's signature much faster for the very same dtype object.
+_record_type_of = functools.cache(record_type)
 
 
 def as_record(section: Any = None, /, **extra: Any) -> Record:

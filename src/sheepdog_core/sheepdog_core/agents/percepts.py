@@ -35,7 +35,7 @@ AGENT = record_type(
 )
 
 # Position and velocity are in the observer's body frame: x ahead, y to the left. The velocity is
-# the neighbour's own over the ground, as it tells it by radio.
+# the neighbour's own over the ground, as the neighbour reports it.
 NEIGHBOUR = record_type(kind=np.int32, number=np.int32, x=float, y=float, vx=float, vy=float)
 
 

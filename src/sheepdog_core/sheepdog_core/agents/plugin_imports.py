@@ -12,10 +12,10 @@ from pathlib import Path
 
 from sheepdog_core.wording import listed
 
-# The release's version stands for these, also in a clone.
+# These are identified by sheepdog's version, also in a clone.
 _OUR_PACKAGES = {
     'dog_agent', 'hw_bridge', 'occlusion_sim', 'sheep_agent', 'sheepdog', 'sheepdog_bringup',
-    'sheepdog_core', 'sheepdog_lab', 'sheepdog_msgs', 'sheepdog_viewer',
+    'sheepdog_core', 'sheepdog_emulation', 'sheepdog_lab', 'sheepdog_msgs', 'sheepdog_viewer',
 }  # fmt: skip
 
 

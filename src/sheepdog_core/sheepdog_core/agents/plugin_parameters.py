@@ -32,7 +32,7 @@ def check_parameters(section: Any) -> None:
 
 
 def dropped_fields(section: type) -> Iterator[str]:
-    """Yield a warning for each value of the class that looks like a setting, but is none."""
+    """Yield a warning for each value of the class that looks like a setting, but is not one."""
     fields = {field.name: field for field in dataclasses.fields(section)}
     hints = typing.get_type_hints(section)
     for name in dict.fromkeys([*fields, *dir(section)]):

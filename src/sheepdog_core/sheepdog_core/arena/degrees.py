@@ -17,7 +17,7 @@ def could_be_degrees(points: Floats) -> bool:
 
 
 def in_metres(points: Floats, origin: Point) -> Floats:
-    """Scale degrees as at the origin. In middle latitudes that errs by 0.1 m at 1 km from it."""
+    """Scale degrees as at the origin. In middle latitudes the error is 0.1 m at 1 km from it."""
     latitude = math.radians(origin[1])
     flattening = 1.0 - _ECCENTRICITY_SQUARED * math.sin(latitude) ** 2
     east = _EQUATORIAL_RADIUS * math.cos(latitude) / math.sqrt(flattening)

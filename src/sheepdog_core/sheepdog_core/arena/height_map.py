@@ -76,7 +76,7 @@ def slope_at(ground: HeightMap, x: float, y: float) -> tuple[float, float]:
 
 
 @kernel
-def pace(slope_x: float, slope_y: float, vx: float, vy: float, slowing: float) -> float:
+def speed_factor(slope_x: float, slope_y: float, vx: float, vy: float, slowing: float) -> float:
     """Return the share of its speed that a body keeps. Downhill, a third of the slope counts."""
     along_x, along_y = unit(vx, vy)
     rise = slope_x * along_x + slope_y * along_y

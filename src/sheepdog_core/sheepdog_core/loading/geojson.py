@@ -32,12 +32,8 @@ KINDS = {
     'gate': ('Point', 'LineString'),
 }
 _DEFAULT_KINDS = {'Polygon': 'obstacle', 'LineString': 'wall', 'Point': 'rock'}
-# No field is this many degrees across, and no arena so few units.
+# No field is this many degrees across, and no arena is only this many length units across.
 _DEGREE_SPAN = 0.5
-
-
-class _FeatureError(Exception):
-    pass
 
 
 def with_geojson(written: Scenario) -> Scenario:
@@ -59,11 +55,9 @@ def with_geojson(written: Scenario) -> Scenario:
             geometry = shapely.transform(
                 given, lambda xy: in_metres(xy, origin) / written.units.length
             )
-        try:
+        with blamed_on(f'{path}: feature {number}'):
             for key, value in _keys_of(geometry, properties):
                 found.setdefault(key, []).append(value)
-        except _FeatureError as error:
-            raise InputError(f'{path}: feature {number}: {error}') from None
     single = {key: found.pop(key) for key in ('boundary', 'area', 'position') if key in found}
     if any(len(values) > 1 for values in single.values()):
         raise InputError(f'{path}: has more than one boundary or goal; keep one')
@@ -74,17 +68,13 @@ def with_geojson(written: Scenario) -> Scenario:
     return dataclasses.replace(written, arena=arena, goal=goal)
 
 
-def _read_json(path: Path) -> Any:
-    try:
-        with blamed_on('arena.geojson'):
-            return json.loads(read_text(path))
-    except (ValueError, RecursionError) as error:
-        raise InputError(f'{path}: is not valid JSON: {error}') from None
-
-
 def _read_features(path: Path) -> list[tuple[int, BaseGeometry, dict[str, Any]]]:
     """Return the single points, lines and polygons, each with its feature's number from 1."""
-    data = _read_json(path)
+    try:
+        with blamed_on('arena.geojson'):
+            data = json.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f'{path}: is not valid JSON: {error}') from None
     listed = data.get('features', [data]) if isinstance(data, dict) else data
     features = []
     for number, feature in enumerate(listed if isinstance(listed, list) else [], 1):
@@ -98,7 +88,7 @@ def _read_features(path: Path) -> list[tuple[int, BaseGeometry, dict[str, Any]]]
                 parts = shapely.get_parts(shapely.get_parts(given and shape(given)))
             if not np.all(np.abs(shapely.get_coordinates(parts)) < MAX_MAGNITUDE):
                 raise ValueError('a coordinate is not finite')
-        except Exception as error:  # noqa: BLE001  # Shapely raises all sorts on a wrong shape
+        except Exception as error:  # noqa: BLE001  # Shapely raises many kinds for a wrong shape
             raise InputError(f'{path}: feature {number}: is not valid GeoJSON: {error}') from None
         features += [(number, shapely.force_2d(p), properties) for p in parts if not p.is_empty]
     if not features:
@@ -110,13 +100,13 @@ def _keys_of(geometry: Any, properties: dict[str, Any]) -> Iterator[tuple[str, A
     form = geometry.geom_type
     kind = str(properties.get('kind') or _DEFAULT_KINDS.get(form)).strip().lower()
     if kind not in KINDS:
-        raise _FeatureError(f'the kind {excerpt(kind)} is unknown; {suggest(kind, KINDS)}')
+        raise InputError(f'the kind {excerpt(kind)} is unknown; {suggest(kind, KINDS)}')
     if form not in KINDS[kind]:
-        raise _FeatureError(f'a {kind} must be a {" or a ".join(KINDS[kind])}, not a {form}')
+        raise InputError(f'a {kind} must be a {" or a ".join(KINDS[kind])}, not a {form}')
     if form == 'Polygon' and is_crowded(ring.coords for ring in shapely.get_rings(geometry)):
-        raise _FeatureError(TOO_CROWDED)
+        raise InputError(TOO_CROWDED)
     if not geometry.is_valid:
-        raise _FeatureError(f'is not a valid {form}: {shapely.is_valid_reason(geometry)}')
+        raise InputError(f'is not a valid {form}: {shapely.is_valid_reason(geometry)}')
     if kind == 'goal':
         yield ('position', geometry.coords[0]) if form == 'Point' else ('area', _outline(geometry))
     elif form == 'Point':
@@ -147,7 +137,7 @@ def _circle(point: shapely.Point, properties: dict[str, Any], name: str) -> Circ
     except (KeyError, TypeError, ValueError, OverflowError):
         size = 0.0
     if not 0.0 < size < MAX_MAGNITUDE:
-        raise _FeatureError(f"this point needs a property '{name}' above 0")
+        raise InputError(f"this point needs a property '{name}' above 0")
     return point.x, point.y, size
 
 

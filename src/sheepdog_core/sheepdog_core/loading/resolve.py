@@ -20,18 +20,18 @@ from sheepdog_core.files.yaml_reader import Document
 from sheepdog_core.herd import DOG, KIND_NAMES, SHEEP
 from sheepdog_core.loading.layers import Layer, Layers, file_layers, flatten, override_layer
 from sheepdog_core.loading.unused import unused_keys, warn_of_dropped_fields, warn_of_unused
-from sheepdog_core.scenario.schema import FORMAT_VERSION, Dog, Scenario, Sheep, Units, is_fixed
+from sheepdog_core.scenario.schema import FORMAT_VERSION, AsLoaded, Scenario, Units, is_fixed
 from sheepdog_core.settings import SettingError, as_plain_data, settings_of, to_si
 from sheepdog_core.settings.validation import Validator, check_format_version
 
 PLUGIN_KEYS = {SHEEP: 'model', DOG: 'strategy'}
-_SPECIES = {SHEEP: Sheep, DOG: Dog}
+_SPECIES = {kind: settings_of(Scenario)[KIND_NAMES[kind]].type for kind in PLUGIN_KEYS}
 
 
 def load_scenario(scenario: str | Path, overrides: Mapping[str, Any] | None = None) -> Scenario:
     """Load a shipped scenario by name, or a file. Overrides go by dotted key, in its units."""
     loaded = _overridden(file_layers(scenario), overrides or {})
-    if Path(scenario).suffix != '.json':  # as a launch gives it to its nodes, having warned
+    if Path(scenario).suffix != '.json':  # A launch gives its nodes JSON, and has warned already.
         warn_of_dropped_fields(loaded)
     return loaded
 
@@ -109,20 +109,21 @@ def _validate(layers: Layers, plugins: bool) -> Scenario:
     if plugins:  # only a scenario that is to run needs the margins
         written.arena.check_crowding(written.radius)
     document = as_plain_data(written)
-    parameters = {}
+    parameters, active = {}, {}
     for kind, given in sections.items():
         if plugins:
-            valid, active = _validate_plugins(kind, written.plugin_name(kind), given, layers, units)
-            parameters[kind] = to_si(valid[active], units.length, units.step)
+            name = written.plugin_name(kind)
+            valid, active[kind] = _validate_plugins(kind, name, given, layers, units)
+            parameters[kind] = to_si(valid[active[kind]], units.length, units.step)
             document[KIND_NAMES[kind]] |= as_plain_data(valid)
         else:
             document[KIND_NAMES[kind]] |= given
-    scenario = to_si(written, units.length, units.step)
-    return dataclasses.replace(scenario, document=document, parameters=parameters)
+    scenario = dataclasses.replace(to_si(written, units.length, units.step), parameters=parameters)
+    return dataclasses.replace(scenario, as_loaded=AsLoaded(scenario, document, active))
 
 
 def _take_plugin_sections(data: dict[str, Any], kind: int, layers: Layers) -> dict[str, Any]:
-    """Remove the keys of a species that belong to plug-ins, and anchor a plug-in file's path."""
+    """Remove the keys of a species that belong to plug-ins, and make a plug-in's path absolute."""
     species, key = data.get(KIND_NAMES[kind]), PLUGIN_KEYS[kind]
     if not isinstance(species, dict):
         return {}
@@ -181,7 +182,7 @@ def _parameters_class(kind: int, active: Plugin, section: str) -> type:
 
 
 def _with_arena(scenario: Scenario, layers: Layers) -> Scenario:
-    """Take in the GeoJSON, and put the goal in its area, unless it was placed there or later."""
+    """Read the GeoJSON. Put the goal in its area, unless its position is given with it or later."""
     if not (scenario.arena.geojson or scenario.goal.area):
         return scenario
     from sheepdog_core.arena.shapes import point_in

@@ -14,10 +14,9 @@ from sheepdog_core.graph import topics
 from sheepdog_core.graph.messages import percepts_from_message
 from sheepdog_core.herd import DOG, agent_name
 from sheepdog_core.ros.heartbeat import HeartbeatMonitor
-from sheepdog_core.ros.per_run import PerRun
 from sheepdog_core.ros.process import NodeProcess, run_process
 from sheepdog_core.ros.qos import LOGGED, STEPPED
-from sheepdog_core.ros.scenario_feed import ScenarioFeed
+from sheepdog_core.ros.scenario_feed import PerRun, ScenarioFeed
 from sheepdog_core.scenario import Scenario
 from sheepdog_msgs.msg import DogStatus, Percept, RunStatus
 
@@ -52,8 +51,8 @@ class AgentNode:
             self._statuses.publish(status)
 
 
-def follow_world(process: NodeProcess, node: Node) -> Callable[[], None]:
-    """End with a world that another launch started. Return the `poll` that notices it vanish."""
+def _follow_world(process: NodeProcess, node: Node) -> Callable[[], None]:
+    """End with a world that another launch started. Return a `poll` that checks on it."""
     heard = False
 
     def on_status(status: RunStatus) -> None:
@@ -76,24 +75,32 @@ def follow_world(process: NodeProcess, node: Node) -> Callable[[], None]:
     return poll
 
 
-def host_parser(description: str | None) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(description=description)
-    parser.add_argument('--first', type=int, default=0, help="the first agent's number")
-    parser.add_argument('--count', type=int, default=1, help='the number of agents')
+def run_agents(
+    parser: argparse.ArgumentParser, make_nodes: Callable[[NodeProcess], Node]
+) -> NoReturn:
+    """Run a process of agents. `make_nodes` makes its nodes, and returns one of them."""
+
+    def body(process: NodeProcess) -> None:
+        node, follows = make_nodes(process), process.arguments.follow_world
+        process.spin(_follow_world(process, node) if follows else lambda: None)
+
     parser.add_argument('--follow-world', action='store_true', help='end when the world does')
-    return parser
+    run_process(parser, body)
 
 
 def host_agents(kind: int, description: str | None) -> NoReturn:
     """The `main` of an executable of agents of one kind."""
 
-    def body(process: NodeProcess) -> None:
+    def make_nodes(process: NodeProcess) -> Node:
         options = process.arguments
         numbers = range(options.first, options.first + max(options.count, 1))
         nodes = [process.node('agent', agent_name(kind, number)) for number in numbers]
         feed = ScenarioFeed(nodes[0])
         for node, number in zip(nodes, numbers, strict=True):
             AgentNode(node, feed, kind, number)
-        process.spin(follow_world(process, nodes[0]) if options.follow_world else lambda: None)
+        return nodes[0]
 
-    run_process(host_parser(description), body)
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument('--first', type=int, default=0, help="the first agent's number")
+    parser.add_argument('--count', type=int, default=1, help='the number of agents')
+    run_agents(parser, make_nodes)

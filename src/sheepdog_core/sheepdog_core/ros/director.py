@@ -1,4 +1,4 @@
-"""The one authority over a launch's scenario, for every back end."""
+"""The only place where a launch's scenario changes, in every back end."""
 
 import argparse
 import json
@@ -18,11 +18,10 @@ from sheepdog_core.loading.reference import value_at
 from sheepdog_core.ros.conversions import fill_state, stamp_of
 from sheepdog_core.ros.display import Display
 from sheepdog_core.ros.followers import Followers
-from sheepdog_core.ros.heartbeat import Heartbeat
+from sheepdog_core.ros.heartbeat import Heartbeat, Viewers
 from sheepdog_core.ros.parameters import ScenarioParameters
 from sheepdog_core.ros.process import NodeProcess
 from sheepdog_core.ros.qos import LOGGED, STEPPED
-from sheepdog_core.ros.viewers import Viewers
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.wording import say
 from sheepdog_msgs.msg import DogStatus, Event, HerdState, RunStatus, ScenarioRevision
@@ -55,7 +54,7 @@ class Director:
     """Makes the nodes /world, /sheep and /dog, and publishes state, scenario, events and status.
 
     A change holds from the next state on, and its event says so. Whoever moves the herd calls
-    `publish_state` once a step, after taking up `scenario` if that has become another object.
+    `publish_state` once a step, after applying `scenario` if that has become another object.
     """
 
     def __init__(self, process: NodeProcess, backend: str, rate: float = 1.0) -> None:
@@ -144,14 +143,14 @@ class Director:
         state.estimated, state.dogs = estimated, list(dogs)
         fill_state(state, herd)
         self._states.publish(state)
-        self._display.show(state, herd, self.scenario, flat_out=not self.status.rate)
+        self._display.show(state, herd, self.scenario, unthrottled=not self.status.rate)
         return state
 
     def __enter__(self) -> 'Director':
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        """Say that the launch ends, and give that word a moment to arrive."""
+        """Publish that the launch ends, and wait briefly for that message to arrive."""
         self.announce(RunStatus.FAILED if error else RunStatus.CLOSED, str(error or ''))
         self._statuses.wait_for_all_acked(Duration(seconds=0.5))
         self._heartbeat.stop()

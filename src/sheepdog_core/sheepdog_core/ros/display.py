@@ -29,19 +29,19 @@ except ImportError:
 _ARENA_COLOUR = '#999999'
 _FRAME_INTERVAL = 1 / 30  # seconds
 # Each body costs a Python object, so drawing a large herd waits for this many times its cost.
-_REST_PER_WORK = 10
-_REST_PER_WORK_FLAT_OUT = 60
+_IDLE_RATIO = 10
+_IDLE_RATIO_UNTHROTTLED = 60
 
 
 class Display:
-    """Publishes only while somebody subscribes, and no faster than an eye can use."""
+    """Publishes only while somebody subscribes, and at most 30 times a second."""
 
     def __init__(self, node: Node) -> None:
         self._markers = node.create_publisher(MarkerArray, topics.MARKERS, 1)
         self._transforms = TFMessage and node.create_publisher(TFMessage, topics.TF, 100)
         self._due = 0.0
 
-    def show(self, state: HerdState, herd: Herd, scenario: Scenario, flat_out: bool) -> None:
+    def show(self, state: HerdState, herd: Herd, scenario: Scenario, unthrottled: bool) -> None:
         started = time.monotonic()
         if started < self._due:
             return
@@ -49,43 +49,43 @@ class Display:
             self._markers.publish(MarkerArray(markers=_markers(state, herd, scenario)))
         if self._transforms and self._transforms.get_subscription_count():
             self._transforms.publish(TFMessage(transforms=_transforms(state, herd)))
-        rest = _REST_PER_WORK_FLAT_OUT if flat_out else _REST_PER_WORK
-        self._due = started + max(_FRAME_INTERVAL, rest * (time.monotonic() - started))
+        ratio = _IDLE_RATIO_UNTHROTTLED if unthrottled else _IDLE_RATIO
+        self._due = started + max(_FRAME_INTERVAL, ratio * (time.monotonic() - started))
 
 
 def _markers(state: HerdState, herd: Herd, scenario: Scenario) -> list[Marker]:
     sheep, dogs = np.split(herd.positions, [herd.sheep_count])
     goal, width = np.array([herd.goal]), 2 * scenario.radius
+    area, tolerance = goal_polygon(scenario, herd.goal), max(2 * scenario.goal.tolerance, width)
     substitutes = sheep[[dog.substitute for dog in state.dogs if 0 <= dog.substitute < len(sheep)]]
     layers = (
         ('sheep', sheep, palette.SHEEP, width, 1.0),
         ('substitute', substitutes, palette.SUBSTITUTE, 1.2 * width, 1.0),
         ('dogs', dogs, palette.DOG, width, 1.0),
         ('goal', goal, palette.GOAL, width, 1.0),
-        (
-            'tolerance',
-            goal[:0] if goal_polygon(scenario, herd.goal) else goal,
-            palette.GOAL,
-            max(2 * scenario.goal.tolerance, width),
-            0.2,
-        ),
+        ('tolerance', goal[:0] if area else goal, palette.GOAL, tolerance, 0.2),
     )
-    markers = [_spheres(state, *layer) for layer in layers]
-    arena, fold = arena_of(scenario, need_ground=False), goal_polygon(scenario, herd.goal)
+    markers = [
+        _marker(state, name, Marker.SPHERE_LIST, _points(centres), _rgba(colour, alpha), size)
+        for name, centres, colour, size, alpha in layers
+    ]
+    arena = arena_of(scenario, need_ground=False)
     for name, colour, shapes in (
         ('arena', _ARENA_COLOUR, (arena.boundary, arena.solids)),
-        ('goal_area', palette.GOAL, (fold,)),
+        ('goal_area', palette.GOAL, (area,)),
     ):
-        marker = Marker(header=state.header, ns=name, type=Marker.LINE_LIST, color=_rgba(colour))
-        marker.scale.x, marker.points = scenario.radius / 2, _line_ends(*shapes)
-        marker.action = Marker.ADD if marker.points else Marker.DELETE
-        markers.append(marker)
+        ends, size = _line_ends(*shapes), scenario.radius / 2
+        markers.append(_marker(state, name, Marker.LINE_LIST, ends, _rgba(colour), size))
     return markers
 
 
 @functools.lru_cache(maxsize=2)
 def _line_ends(*shapes: BaseGeometry | None) -> list[Point]:
-    return [Point(x=x, y=y) for x, y in segments_of(*shapes).reshape(-1, 2).tolist()]
+    return _points(segments_of(*shapes).reshape(-1, 2))
+
+
+def _points(positions: Floats) -> list[Point]:
+    return [Point(x=x, y=y) for x, y in positions[np.isfinite(positions).all(axis=1)].tolist()]
 
 
 def _rgba(colour: str, alpha: float = 1.0) -> ColorRGBA:
@@ -93,14 +93,12 @@ def _rgba(colour: str, alpha: float = 1.0) -> ColorRGBA:
     return ColorRGBA(r=red, g=green, b=blue, a=alpha)
 
 
-def _spheres(
-    state: HerdState, name: str, positions: Floats, colour: str, width: float, alpha: float
+def _marker(
+    state: HerdState, name: str, kind: int, points: list[Point], colour: ColorRGBA, size: float
 ) -> Marker:
-    marker = Marker(header=state.header, ns=name, type=Marker.SPHERE_LIST)
-    marker.color = _rgba(colour, alpha)
-    marker.scale.x = marker.scale.y = marker.scale.z = width
-    known = positions[np.isfinite(positions).all(axis=1)]
-    marker.points = [Point(x=x, y=y) for x, y in known.tolist()]
+    marker = Marker(header=state.header, ns=name, type=kind, color=colour, points=points)
+    marker.scale.x = size
+    marker.scale.y = marker.scale.z = size if kind == Marker.SPHERE_LIST else 0.0
     marker.action = Marker.ADD if marker.points else Marker.DELETE
     return marker
 

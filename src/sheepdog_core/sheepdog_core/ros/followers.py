@@ -1,4 +1,4 @@
-"""Followers, such as the recorder, say how far they have got, so that a run can wait for them."""
+"""Followers, such as the recorder, report their progress, so that a run can wait for them."""
 
 from collections.abc import Iterable
 

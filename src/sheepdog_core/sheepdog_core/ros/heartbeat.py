@@ -1,17 +1,20 @@
-"""The world watches all other nodes. Its heartbeat lets one of them watch the world."""
+"""Heartbeats tell another node that the world is running, and the world that a viewer is."""
 
 import threading
+import time
 
 from rclpy.node import Node
 from std_msgs.msg import Empty
 
 from sheepdog_core.errors import RunError
+from sheepdog_core.graph import topics
 from sheepdog_core.wording import say
 
 TOPIC = '/herd/_heartbeat'  # hidden, so that no recorder keeps it
 
 _PERIOD = 1.0  # seconds
 _WARN_AFTER, _FAIL_AFTER = 5, 15  # beats
+_VIEWER_TIMEOUT = 5.0  # seconds
 
 
 class Heartbeat:
@@ -33,7 +36,7 @@ class Heartbeat:
 
 
 class HeartbeatMonitor:
-    """Fails its process when a world that has been heard falls silent.
+    """Fails its process when the world's heartbeat stops.
 
     It counts its own timer's calls, so that a pause of the whole computer is no fault.
     """
@@ -54,3 +57,18 @@ class HeartbeatMonitor:
             say('still waiting for world')
         if self._missed >= _FAIL_AFTER:
             raise RunError(f'world did not answer within {_FAIL_AFTER * _PERIOD:g} s')
+
+
+class Viewers:
+    """Notices the heartbeats of viewers, because a launch stays open while one is present."""
+
+    def __init__(self, node: Node) -> None:
+        self._until = 0.0
+        node.create_subscription(Empty, topics.WATCHING, self._on_beat, 1)
+
+    @property
+    def present(self) -> bool:
+        return time.monotonic() <= self._until
+
+    def _on_beat(self, _: Empty) -> None:
+        self._until = time.monotonic() + _VIEWER_TIMEOUT

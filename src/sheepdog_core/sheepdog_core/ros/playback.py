@@ -1,5 +1,6 @@
 """The controls that a simulation and a replay share: pause, step, and the parameter `rate`."""
 
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -9,26 +10,57 @@ from rclpy.parameter import Parameter
 from std_srvs.srv import SetBool
 
 from sheepdog_core.graph import topics
-from sheepdog_core.graph.rate import StepRate
 from sheepdog_msgs.msg import Event, RunStatus
 from sheepdog_msgs.srv import Step
 
 RATE_HELP = 'Multiple of real time; 0 is as fast as possible'
 
 
+class StepRate:
+    """Spaces the steps, and measures their rate without start-up and pauses."""
+
+    def __init__(self) -> None:
+        self._due = 0.0
+        self._last: float | None = None
+        self._steps = 0
+        self._seconds = 0.0
+
+    @property
+    def steps_per_second(self) -> float:
+        return self._steps / self._seconds if self._seconds else 0.0
+
+    def time_left(self) -> float:
+        return self._due - time.monotonic()
+
+    def note_step(self, interval: float) -> None:
+        now = time.monotonic()
+        if self._last is None:
+            self._due = now
+        else:
+            self._steps += 1
+            self._seconds += now - self._last
+        self._last = now
+        # A late step is made up for, but a long delay causes no burst.
+        self._due = max(self._due, now - 4 * interval) + interval
+
+    def interrupt(self) -> None:
+        """Leave the time until the next step out, and let that step start at once."""
+        self._last, self._due = None, 0.0
+
+
 class Playback:
-    """Keeps `status.rate`, and tells `on_order` of each order as an event's kind and detail."""
+    """Keeps `status.rate`, and gives `on_control` each request as an event's kind and detail."""
 
     def __init__(
         self,
         node: Node,
         status: RunStatus,
         last_step: Callable[[], int],
-        on_order: Callable[[str, str], None],
+        on_control: Callable[[str, str], None],
     ) -> None:
         self.pause_at: int | None = None
-        self.pace = StepRate()
-        self._status, self._last_step, self._on_order = status, last_step, on_order
+        self.step_rate = StepRate()
+        self._status, self._last_step, self._on_control = status, last_step, on_control
         node.create_service(SetBool, topics.PAUSE, self._on_pause)
         node.create_service(Step, topics.STEP, self._on_step)
         descriptor = ParameterDescriptor(description=RATE_HELP, additional_constraints='≥ 0')
@@ -43,29 +75,29 @@ class Playback:
 
     def note_step(self, period: float) -> None:
         """Start a step that stands for `period` seconds."""
-        self.pace.note_step(period / self._status.rate if self._status.rate else 0.0)
+        self.step_rate.note_step(period / self._status.rate if self._status.rate else 0.0)
 
     def _on_pause(self, request: SetBool.Request, response: SetBool.Response) -> SetBool.Response:
         self.pause_at = 0 if request.data else None
-        self._on_order(Event.PAUSE if request.data else Event.RESUME, '')
+        self._on_control(Event.PAUSE if request.data else Event.RESUME, '')
         response.success = True
         return response
 
     def _on_step(self, request: Step.Request, response: Step.Response) -> Step.Response:
         if self._status.step >= self._last_step():
-            mend = 'seek back' if self._status.backend == 'replay' else 'reset it'
-            response.message = f'the run has finished; {mend} first'
+            fix = 'seek back' if self._status.backend == 'replay' else 'reset it'
+            response.message = f'the run has finished; {fix} first'
             return response
         self.pause_at = max(self.pause_at or 0, self._status.step) + request.count
-        self._on_order(Event.STEP, str(request.count))
+        self._on_control(Event.STEP, str(request.count))
         response.success, response.step = True, min(self.pause_at, self._last_step())
         return response
 
     def _on_parameters(self, parameters: list[Parameter]) -> None:
         for rate in _rates_in(parameters):
             self._status.rate = float(rate)
-            self.pace.interrupt()
-            self._on_order(Event.RATE, f'{rate:g}')
+            self.step_rate.interrupt()
+            self._on_control(Event.RATE, f'{rate:g}')
 
 
 def _rates_in(parameters: list[Parameter]) -> list[Any]:

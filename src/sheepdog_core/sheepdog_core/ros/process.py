@@ -1,4 +1,7 @@
-"""The life of a process of nodes: start, spin, and end without a traceback."""
+"""Start a process of nodes, spin it, and end it without a traceback.
+
+Only this module uses private parts of rclpy: its wait set, and the handles of its entities.
+"""
 
 import argparse
 import contextlib
@@ -6,7 +9,7 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
 import rclpy
@@ -115,11 +118,17 @@ class NodeProcess:
         rclpy.try_shutdown()
 
 
+def take_messages(subscription: Any) -> Iterator[tuple[Any, dict[str, int]]]:
+    """Yield each waiting message with its timestamps, without an executor or a callback."""
+    while taken := subscription.handle.take_message(subscription.msg_type, subscription.raw):
+        yield taken
+
+
 def _serve(service: Any) -> None:
     request, header = service.handle.service_take_request(service.srv_type.Request)
     if header is not None:
         response = service.callback(request, service.srv_type.Response())
-        # A client that has gone away is its own problem.
+        # The client may have ended since it asked.
         with contextlib.suppress(rclpy_implementation.RCLError):
             service.send_response(response, header)
 

@@ -1,8 +1,8 @@
-"""Give each message the revision of the scenario that it was made under."""
+"""Keep a node in step with the run and the scenario revision that each message names."""
 
 from collections import deque
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Generic, Protocol, TypeVar
 
 from rclpy.node import Node
 
@@ -56,3 +56,27 @@ class ScenarioFeed:
         if isinstance(known, str):
             known = self._revisions[revision] = scenario_from_json(known, plugins=self._plugins)
         return known
+
+
+class Configurable(Protocol):
+    def configure(self, scenario: Scenario) -> None: ...
+
+
+Part = TypeVar('Part', bound=Configurable)
+
+
+class PerRun(Generic[Part]):
+    """Each run starts with a new part. Within a run, the part is given each changed scenario."""
+
+    def __init__(self, make: Callable[[Scenario], Part]) -> None:
+        self._make = make
+        self._run: int | None = None
+        self._scenario: Scenario | None = None
+
+    def at(self, run: int, scenario: Scenario) -> Part:
+        if run != self._run:
+            self._part = self._make(scenario)
+        elif scenario is not self._scenario:
+            self._part.configure(scenario)
+        self._run, self._scenario = run, scenario
+        return self._part

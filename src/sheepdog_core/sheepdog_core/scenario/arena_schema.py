@@ -41,7 +41,7 @@ class Hills:
     height: float = setting(0.0, 'From the lowest ground to the highest', LENGTH, minimum=0)
     width: float = setting(6000.0, 'Typical distance from one top to the next', LENGTH, above=0)
     seed: int | None = setting(
-        None, "Fixes the hills; the run's seed if null", minimum=0, maximum=2**53
+        None, "The seed of the hills; null takes the run's seed", minimum=0, maximum=2**53
     )
 
 
@@ -53,7 +53,9 @@ class Ground:
     )
     relief: float | None = setting(None, 'Height of white above black in a PNG', LENGTH, above=0)
     hills: Hills = setting(Hills(), 'Generated ground, instead of a file')
-    cliff_slope: float = setting(1.0, 'Rise per run above which nobody can pass', above=0)
+    cliff_slope: float = setting(
+        1.0, 'Slope (rise per distance) above which nobody can pass', above=0
+    )
     slowing: float = setting(
         3.5, 'Speed on a climb is multiplied by exp(-slowing × slope)', minimum=0, maximum=100
     )
@@ -67,7 +69,9 @@ class Ground:
 
     def check(self) -> None:
         if self.file and self.hills.height:
-            raise SettingError('file', 'cannot be had with generated hills; set hills.height to 0')
+            raise SettingError(
+                'file', 'cannot be used together with generated hills; set hills.height to 0'
+            )
         if self.extent:
             check_outline('extent', self.extent)
 

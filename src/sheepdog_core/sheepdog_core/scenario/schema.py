@@ -3,19 +3,19 @@
 import json
 import math
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
-from sheepdog_core.herd import SHEEP, agent_names
+from sheepdog_core.herd import KIND_NAMES, SHEEP, agent_names
 from sheepdog_core.scenario.arena_schema import Arena, Outline, check_outline
 from sheepdog_core.scenario.robot_schema import Light, Steering, Wheels
-from sheepdog_core.settings import LENGTH, SPEED, Point, SettingError, setting
+from sheepdog_core.settings import LENGTH, SPEED, Point, SettingError, rewritten, setting
 
 FORMAT_VERSION = 1
 MAX_SHEEP = 1_000_000
 MAX_DOGS = 100
 STRATEGY_KEY = 'dog.strategy'
 
-# A run cannot change these keys, or any below them: its nodes and results are laid out by them.
+# A run cannot change these keys, or any below them: its nodes and results depend on them.
 FIXED_KEYS = (
     'format_version',
     'units',
@@ -57,18 +57,18 @@ class Sheep:
     model: str = setting('zones', 'An installed sheep model, or FILE.py[:CLASS]')
     max_speed: float | None = setting(None, 'Speed limit', SPEED, minimum=0)
     split_gap: float = setting(
-        500.0, 'The herd counts as split while a gap wider than this parts it', LENGTH, above=0
+        500.0, 'The herd counts as split while a gap wider than this divides it', LENGTH, above=0
     )
     decide_every: int = setting(
         1,
-        'Steps for which a sheep holds its course before it decides again',
+        'Steps for which a sheep keeps its command before it decides again',
         minimum=1,
         maximum=1000,
     )
     own_nodes: int | None = setting(
         None,
-        'How many have a node of their own, the rest sharing the flock node; '
-        'if null, all of up to 100 sheep and none of more',
+        'How many sheep have their own node; the rest share the flock node. '
+        'With null, all have one in a herd of up to 100, and none in a larger herd',
         minimum=0,
     )
 
@@ -93,7 +93,7 @@ class Sheep:
 class Dog:
     count: int = setting(1, 'Number of dogs', minimum=0, maximum=MAX_DOGS)
     positions: tuple[Point, ...] = setting(
-        ((0.0, -800.0),), 'Where the dogs start; any more start beside the first', LENGTH
+        ((0.0, -800.0),), 'Where the dogs start; further dogs start beside the first', LENGTH
     )
     strategy: str = setting('substitute_goal', 'An installed dog strategy, or FILE.py[:CLASS]')
     max_speed: float | None = setting(None, 'Speed limit', SPEED, minimum=0)
@@ -126,9 +126,9 @@ class Perception:
         'ideal', 'Exact positions, or estimates from four light sensors'
     )
     range: float | None = setting(None, 'How far an agent sees', LENGTH, above=0)
-    dog_range: float | None = setting(None, 'How far a dog sees, if not the same', LENGTH, above=0)
+    dog_range: float | None = setting(None, 'How far a dog sees, if that differs', LENGTH, above=0)
     goal_as_point: bool = setting(
-        False, 'Whether a dog sees the goal only when its very centre is in sight'
+        False, 'Whether a dog sees the goal only when its centre is in sight'
     )
     feeler_length: float = setting(150.0, 'How far ahead an agent feels obstacles', LENGTH, above=0)
     odometry_drift: float = setting(
@@ -140,13 +140,21 @@ class Perception:
         return (self.range if kind == SHEEP else self.dog_range or self.range) or math.inf
 
 
+class AsLoaded(NamedTuple):
+    """A scenario as it was loaded: in SI, and exactly as it was written."""
+
+    scenario: 'Scenario'
+    document: dict[str, Any]
+    sections: dict[int, str]  # the key under which each kind's plug-in has its parameters
+
+
 @dataclass(frozen=True)
 class Scenario:
     """A herd and its task, validated and in SI units."""
 
     format_version: int = setting(FORMAT_VERSION, 'Version of this format', minimum=1)
     steps: int = setting(1500, 'Length of the run', minimum=1, maximum=10**9)
-    seed: int = setting(0, 'Fixes everything that is random', minimum=0, maximum=2**53)
+    seed: int = setting(0, 'The seed of everything that is random', minimum=0, maximum=2**53)
     tags: dict[str, Any] = setting({}, 'Your own labels, which are kept with the results')
     units: Units = setting(Units(), 'What lengths and speeds are measured in')
     radius: float = setting(30.0, 'Radius R of every body, and of the goal', LENGTH, above=0)
@@ -162,10 +170,25 @@ class Scenario:
     wheels: Wheels = setting(Wheels(), 'The motors of a differential drive')
     steering: Steering = setting(Steering(), 'The heading control of a differential drive')
 
-    # The resolved scenario as plain data in its own units, with every default written out.
+    # The scenario as plain data in its own units, with every default written out. It is derived
+    # from the other fields, so it follows `dataclasses.replace`.
     document: dict[str, Any] = field(default_factory=dict, repr=False)
     # The parameters of the sheep model and the dog strategy, by kind, in SI.
     parameters: dict[int, Any] = field(default_factory=dict, repr=False)
+    as_loaded: AsLoaded | None = field(default=None, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        if self.as_loaded:
+            loaded, written, sections = self.as_loaded
+            units = self.units.length, self.units.step
+            old = loaded if loaded.units == self.units else None  # New units change every value.
+            document = rewritten(written, old, self, *units)
+            for kind, name in sections.items():
+                before, now = loaded.parameters[kind], self.parameters.get(kind)
+                if type(now) is type(before):
+                    keys = document[KIND_NAMES[kind]] = dict(document[KIND_NAMES[kind]])
+                    keys[name] = rewritten(keys[name], old and before, now, *units)
+            object.__setattr__(self, 'document', document)
 
     def check(self) -> None:
         for name, value in self.tags.items():

@@ -73,13 +73,13 @@ def setting(
     return dataclasses.field(default=default, metadata={'setting': declared})
 
 
-def settings_of(section: type) -> dict[str, Setting]:
+def settings_of(section: Any) -> dict[str, Setting]:
     """Return the settings that a section declares, by name."""
     return _declared(section)
 
 
 @functools.cache
-def _declared(section: type) -> dict[str, Setting]:
+def _declared(section: Any) -> dict[str, Setting]:
     types = typing.get_type_hints(section)
     return {
         field.name: field.metadata['setting']._replace(type=types[field.name])
@@ -88,11 +88,11 @@ def _declared(section: type) -> dict[str, Setting]:
     }
 
 
-def walk(section: type, prefix: str = '') -> Iterator[tuple[str, Setting]]:
+def walk(section: Any, prefix: str = '') -> Iterator[tuple[str, Setting]]:
     """Yield the settings of a section and its subsections, by dotted key."""
     for name, declared in settings_of(section).items():
         if dataclasses.is_dataclass(declared.type):
-            yield from walk(typing.cast('type', declared.type), f'{prefix}{name}.')
+            yield from walk(declared.type, f'{prefix}{name}.')
         else:
             yield prefix + name, declared
 
@@ -127,19 +127,34 @@ def scaled(value: Any, factor: float) -> Any:
 
 def to_si(section: Section, metres: float, seconds: float) -> Section:
     """Convert a section from the scenario's length unit and step."""
-
-    def convert(value: Any, unit: Unit) -> Any:
-        if dataclasses.is_dataclass(value):
-            return to_si(value, metres, seconds)
-        if isinstance(value, tuple) and value and dataclasses.is_dataclass(value[0]):
-            return tuple(convert(item, unit) for item in value)
-        return scaled(value, metres**unit.length * seconds**unit.step)
-
     converted = {
-        name: convert(getattr(section, name), declared.unit)
+        name: _converted(getattr(section, name), declared.unit, metres, seconds)
         for name, declared in settings_of(type(section)).items()
     }
     return dataclasses.replace(section, **converted)  # type: ignore[type-var]
+
+
+def _converted(value: Any, unit: Unit, metres: float, seconds: float) -> Any:
+    if dataclasses.is_dataclass(value):
+        return to_si(value, metres, seconds)
+    if isinstance(value, tuple) and value and dataclasses.is_dataclass(value[0]):
+        return tuple(to_si(item, metres, seconds) for item in value)
+    return scaled(value, metres**unit.length * seconds**unit.step)
+
+
+def rewritten(data: Any, old: Any, new: Any, metres: float, seconds: float) -> dict[str, Any]:
+    """Update the plain data of the section `old`, so that it describes `new`. Both are in SI.
+
+    A value that has not changed stays as it was written, since converting it back would round it.
+    """
+    keys = dict(data or {})
+    for name, declared in settings_of(type(new)).items():
+        before, value = getattr(old, name, REQUIRED), getattr(new, name)
+        if value is not before and dataclasses.is_dataclass(value):
+            keys[name] = rewritten(keys.get(name), before, value, metres, seconds)
+        elif value is not before and as_plain_data(value) != as_plain_data(before):
+            keys[name] = as_plain_data(_converted(value, declared.unit, 1 / metres, 1 / seconds))
+    return keys
 
 
 def as_plain_data(value: Any) -> Any:

@@ -134,8 +134,8 @@ def _text(value: Any, key: str) -> str:
     if isinstance(value, Path):
         return str(value)
     if not isinstance(value, str):
-        mend = '; put it in quotes' if isinstance(value, (int, float)) else ''
-        raise SettingError(key, f'expected text, found {excerpt(value)}{mend}')
+        fix = '; put it in quotes' if isinstance(value, (int, float)) else ''
+        raise SettingError(key, f'expected text, found {excerpt(value)}{fix}')
     if '\0' in value:
         raise SettingError(key, 'holds a NUL character; remove it')
     return value
@@ -156,8 +156,8 @@ def _word(wanted: Any, value: Any, key: str) -> Any:
 
 def _number(wanted: type, value: Any, key: str, declared: Setting) -> Any:
     if isinstance(value, bool) or not isinstance(value, (int, float)):
-        mend = '; write it without quotes or a unit, like 1500 or 0.5'
-        raise SettingError(key, f'expected a number, found {excerpt(value)}{mend}')
+        fix = '; write it without quotes or a unit, like 1500 or 0.5'
+        raise SettingError(key, f'expected a number, found {excerpt(value)}{fix}')
     if abs(value) > MAX_MAGNITUDE or math.isnan(value):
         raise SettingError(key, f'expected a finite number below 1e30, found {excerpt(value)}')
     if wanted is int and value != int(value):

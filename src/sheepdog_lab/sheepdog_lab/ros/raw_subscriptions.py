@@ -6,12 +6,13 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from sheepdog_core.graph import topics
+from sheepdog_core.ros.process import take_messages
 from sheepdog_core.wording import say
 from sheepdog_lab.bags.records import Topic
 from sheepdog_lab.bags.writer import Entry
 from sheepdog_lab.ros.message_types import installed_definition, message_class
 
-# Messages that may wait on one topic between two visits.
+# Messages that may wait on one topic between two calls of `drain`.
 _DEPTH = 1000
 
 
@@ -36,19 +37,17 @@ class RawSubscription:
         if all(offer.durability == DurabilityPolicy.TRANSIENT_LOCAL for offer in offers):
             qos.durability = DurabilityPolicy.TRANSIENT_LOCAL
         self._subscription = node.create_subscription(self.type, name, id, qos, raw=True)
-        self._take = self._subscription.handle.take_message
         self.latest: Entry | None = None
 
     def drain(self, entries: list[Entry]) -> None:
         """Append the messages that have come."""
-        while taken := self._take(self.type, True):
-            data, times = taken
+        for data, times in take_messages(self._subscription):
             self.latest = (times['received_timestamp'], times['source_timestamp'], self.topic, data)
             entries.append(self.latest)
 
 
 class RawSubscriptions(dict[str, RawSubscription]):
-    """The taps by topic name."""
+    """The subscriptions by topic name."""
 
     def __init__(self, node: Node) -> None:
         super().__init__()

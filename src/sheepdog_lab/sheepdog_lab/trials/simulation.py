@@ -1,9 +1,7 @@
 """The step loop of the ROS graph, in one process and without ROS."""
 
 import dataclasses
-import functools
-from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -11,10 +9,10 @@ from occlusion_sim.physics.world import World
 from occlusion_sim.sensing.perception import Perception
 from sheepdog_core.agents.batch import Agents
 from sheepdog_core.agents.percepts import RADIO_WORDS, Percepts
+from sheepdog_core.arrays import Floats
 from sheepdog_core.errors import InputError
 from sheepdog_core.herd import DOG, SHEEP
 from sheepdog_core.scenario import Scenario
-from sheepdog_core.threads import batches, in_threads
 
 
 class Simulation:
@@ -33,7 +31,7 @@ class Simulation:
         self._sheep_commands, self._dog_commands = np.split(self._commands, [sheep_count])
 
     def configure(self, scenario: Scenario) -> None:
-        """Take up a changed scenario from the next step on, as a launch does.
+        """Apply a changed scenario from the next step on, as a launch does.
 
         Raises `InputError`, and changes nothing, if the counts or the arena's layout differ.
         """
@@ -46,43 +44,38 @@ class Simulation:
         self._scenario = scenario
         for part in (self.world, self.perception, self.sheep, self.dogs):
             part.configure(scenario)
+        self._radio[:] = self.dogs.radio  # A new strategy starts with no messages.
 
     def step(self) -> Percepts:
         """Run one step, and return the percepts on which the dogs acted."""
-        if self.perception.is_simple:
-            sheep_percepts, dog_percepts = self.sense()
-            self.act(sheep_percepts, dog_percepts)
-            return dog_percepts
-        # Each batch decides on its percepts at once, while they are in its core's cache.
-        self.perception.begin(self.herd)
-        parts = batches(*self._scenario.sheep.deciding(self.herd.step))
-        tasks: list[Callable[[], Any]] = [self._run_dogs]
-        tasks += [functools.partial(self._run_sheep, *part) for part in parts]
-        done = in_threads(tasks) if len(parts) > 1 else [task() for task in tasks]
+        percepts = self.perception.sense_in_batches(
+            self.herd, self._dog_messages(), self._sheep_act, self._dogs_act
+        )
         self.world.step(self._commands)
-        return cast('Percepts', done[0])
-
-    def _run_dogs(self) -> Percepts:
-        self._radio[:] = self.dogs.radio
-        percepts = self.perception.of_dogs(self.herd, self._radio)
-        self.dogs.act(percepts, self._dog_commands)
         return percepts
-
-    def _run_sheep(self, first: int, end: int) -> None:
-        percepts = self.perception.of_sheep(self.herd, first, end)
-        self.sheep.act_on(percepts, self.sheep.memory[first:end], self._commands[first:end])
 
     def sense(self) -> tuple[Percepts, Percepts]:
         """Run the first half of a step: return the sheep's percepts and the dogs'."""
-        if self.dogs.has_radio:
-            self._radio[:] = self.dogs.radio
-        return self.perception.sense(self.herd, self._radio)
+        return self.perception.sense(self.herd, self._dog_messages())
 
     def act(self, sheep_percepts: Percepts, dog_percepts: Percepts) -> None:
         """Run the second half of a step."""
         self.sheep.act(sheep_percepts, self._sheep_commands)
-        self.dogs.act(dog_percepts, self._dog_commands)
+        self._dogs_act(dog_percepts)
         self.world.step(self._commands)
+
+    def _dog_messages(self) -> Floats:
+        if self.dogs.has_radio:
+            self._radio[:] = self.dogs.radio
+        return self._radio
+
+    def _sheep_act(self, first: int, percepts: Percepts) -> None:
+        rows = slice(first, first + len(percepts.agents))
+        self.sheep.act_on(percepts, self.sheep.memory[rows], self._commands[rows])
+
+    def _dogs_act(self, percepts: Percepts) -> Percepts:
+        self.dogs.act_on(percepts, self.dogs.memory, self._dog_commands)
+        return percepts
 
 
 def _layout(scenario: Scenario) -> dict[str, Any]:

@@ -1,25 +1,26 @@
-"""A worker's word to its sweep on whether its trial moves on, or stays in one call of a plug-in."""
+"""A worker's regular message on whether its trial advances, or is stuck in a plug-in."""
 
 import sys
 from types import FrameType
 from typing import NamedTuple
 
 from sheepdog_core.agents.batch import Agents
+from sheepdog_core.kernels import is_compiling
 
 PERIOD = 0.25  # seconds
 
 _CALLERS = (Agents.configure.__code__, Agents.act_on.__code__)
 
 
-class Pulse(NamedTuple):
-    """Both are empty while all is well."""
+class Heartbeat(NamedTuple):
+    """Both fields are empty while the trial advances."""
 
     plugin: str = ''
     place: str = ''  # the line that it has reached
 
 
-class CallWatch:
-    """Looks at a thread's stack now and then, which costs its trial nothing.
+class CallMonitor:
+    """Looks at a thread's stack at intervals, which does not slow its trial.
 
     Only a single call that lasts counts, so a large herd may take as long as it needs.
     """
@@ -28,17 +29,16 @@ class CallWatch:
         self._thread = thread
         self._call: FrameType | None = None
 
-    def pulse(self) -> Pulse:
+    def heartbeat(self) -> Heartbeat:
         stack = []
         frame = sys._current_frames().get(self._thread)  # noqa: SLF001
         while frame and frame.f_code not in _CALLERS:
             stack.append(frame)
             frame = frame.f_back
         before, self._call = self._call, frame
-        compiling = any(each.f_globals.get('__name__') == 'numba.core.dispatcher' for each in stack)
-        if frame is None or frame is not before or compiling:
-            return Pulse()
+        if frame is None or frame is not before or is_compiling():
+            return Heartbeat()
         own = [each for each in stack if each.f_code.co_filename == stack[-1].f_code.co_filename]
         place = f'{own[0].f_code.co_filename}:{own[0].f_lineno}' if own else ''
         names = frame.f_locals  # `configure` has a name that its Agents does not hold yet
-        return Pulse(names.get('name') or names['self']._name, place)  # noqa: SLF001
+        return Heartbeat(names.get('name') or names['self']._name, place)  # noqa: SLF001
