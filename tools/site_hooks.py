@@ -81,7 +81,7 @@ def on_page_markdown(markdown: str, page: Page, **_: object) -> str:
 
 
 def draw_diagrams() -> None:
-    from headless_view import chromium  # noqa: PLC0415  # a build of the site needs no browser
+    from headless_view import chromium  # a build of the site needs no browser
 
     diagrams = [text for page in DOCS.rglob('*.md') for text in _DIAGRAM.findall(page.read_text())]
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:

@@ -1,9 +1,11 @@
 """The manual is true: its tables are current, its links lead somewhere, and its commands run.
 
 A page's `./sheepdog` commands run in order in an empty folder, with fewer steps and trials. Above a
-block, `<!-- file: NAME -->` saves it there, and `<!-- not run: REASON -->` leaves it out. A command
-that an earlier page has too is not run again. Figures are built, but saved as empty pictures, since
-the tests of the reports check the drawing.
+block, `<!-- file: NAME -->` saves it there, and `<!-- not run: REASON -->` leaves it out.
+
+To save time, a command that is on several pages runs once, figures are built but not rendered, and
+a launch that only changes the simulation stops after its plan and the first steps of its rules. The
+tests of the reports and of launches cover the rest.
 """
 
 import re
@@ -25,11 +27,16 @@ RUN = ('analyze', 'launch', 'replay', 'sweep', 'trial')
 STEPS = 'steps=12'
 
 
+def starts_nodes(words):
+    return words == ['launch'] or any(word.startswith(('backend:=', 'record:=')) for word in words)
+
+
 def shortened(words):
     command, *rest = words
     robots = any(word.startswith('backend:=') for word in rest)
     if command == 'launch':
-        return [*words, f'set:={STEPS}', 'hold:=false', *([] if robots else ['rate:=0'])]
+        view = f'view:={not rest}'.lower()
+        return [*words, f'set:={STEPS}', 'hold:=false', view, *([] if robots else ['rate:=0'])]
     if command == 'sweep' and not any(Path(rest[0]).glob('*/metadata.yaml')):
         return [*words, '--set', STEPS, '--trials', '1', '--workers', '1']
     if command == 'replay':
@@ -50,7 +57,7 @@ def steps_of(page):
 
 
 def steps_by_page():
-    """Give each page its steps, without the commands that an earlier page runs on the same files."""
+    """Give each page its steps, without the commands that an earlier page has too."""
     seen = set()
     for page in PAGES:
         steps, files = [], ()
@@ -81,7 +88,10 @@ def test_the_commands_run(steps, tmp_path, monkeypatch):
     for name, content in steps:
         if name:
             Path(name).write_text(content)
-        else:
+            continue
+        with monkeypatch.context() as patch:
+            if not starts_nodes(content):
+                patch.setattr('sheepdog_bringup.commands.launch.supervise', lambda _: 0)
             assert main(shortened(content)) == 0, shlex.join(content)
 
 
