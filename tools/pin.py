@@ -21,7 +21,12 @@ FILES = {
     'kilted': ('--universal pyproject.toml --extra ros-kilted', ['base']),
     'dask': ('--universal pyproject.toml --extra dask', ['base']),
     'gis': ('--universal pyproject.toml --extra gis', ['base']),
-    'test': ('--universal pyproject.toml --extra gym --group test', ['base', 'dask', 'gis']),
+    'camera': ('--universal pyproject.toml --extra camera', ['base']),
+    'mujoco': ('--universal pyproject.toml --extra mujoco', ['base']),
+    'test': (
+        '--universal pyproject.toml --extra gym --group test',
+        ['base', 'dask', 'gis', 'camera', 'mujoco'],
+    ),
 }
 
 

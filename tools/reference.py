@@ -69,6 +69,8 @@ def roster_keys() -> str:
         'robots.NAME.': roster.Entry,
         'robots.NAME.calibration.': roster.Calibration,
         'motion_capture.': roster.MotionCapture,
+        'camera.': roster.Camera,
+        'types.NAME.': roster.RobotType,
     }
     return settings_table(row for key, section in sections.items() for row in walk(section, key))
 

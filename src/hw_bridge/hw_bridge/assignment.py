@@ -31,12 +31,20 @@ def check_assignment(roster: Roster, scenario: Scenario) -> None:
             f'robots: the scenario has no {spare[0]}; take it off the roster, '
             f'or raise {spare[0].partition("_")[0]}.count'
         )
-    if roster.motion_capture:
-        Fence(roster.motion_capture, scenario)  # which refuses to be endless
+    if undriven := [
+        name
+        for name, entry in roster.robots.items()
+        if name != GOAL and entry.address is None and entry.cmd_vel is None
+    ]:
+        raise InputError(
+            f'robots: {undriven[0]} needs an address (a 3pi) or a cmd_vel (a ROS robot)'
+        )
+    if roster.tracking:
+        Fence(roster.tracking, scenario)  # which refuses to be endless
     if senses_by_light(roster, scenario):
         if GOAL not in roster.robots:
             raise InputError("robots: the dog finds the goal by its lamp; add 'goal' to the roster")
-    elif roster.motion_capture is None:
+    elif roster.tracking is None:
         missing = simulated_agents(roster, scenario)
         reason, fix = (
             (f'{missing[0]} is not on the roster, and simulated agents need', 'add it')

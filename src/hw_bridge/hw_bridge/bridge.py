@@ -62,7 +62,7 @@ class Bridge:
     ) -> None:
         self.roster, self.scenario, self.estimator = roster, scenario, hardware.estimator
         self._hardware, drivers = hardware, hardware.drivers
-        tracked = roster.robots if roster.motion_capture else {}
+        tracked = roster.robots if roster.tracking else {}
         self.robots = {
             name: Robot(
                 name, drivers.get(name), PoseMonitor(roster.safety) if name in tracked else None
@@ -183,7 +183,7 @@ class Bridge:
             self._set_fault(robot, problems[robot.name])
         self._jog = None
         self._act(now)  # so that no jog lasts into the run
-        fenced = self.roster.motion_capture is not None
+        fenced = self.roster.tracking is not None
         self._enter(State.ARMED, 'a run is under way' if fenced else NO_FENCE, now)
         return f'armed: {self.reason}' + (f'; left out:{unfit}' if unfit else '')
 
@@ -254,7 +254,7 @@ class Bridge:
     def return_to_start(self, now: float) -> str:
         """Drive the robots back to where they stood when the last run was first armed."""
         self._require_disarmed()
-        if self.roster.motion_capture is None:
+        if self.roster.tracking is None:
             raise RefusedError('returning needs motion capture; carry the robots back')
         if not self._homes:
             raise RefusedError('no run has been armed yet, so there is no start to return to')

@@ -39,7 +39,7 @@ class HerdStateSource:
     def __init__(self, bridge: Bridge, make_physics: MakePhysics | None) -> None:
         self._bridge, self._scenario = bridge, bridge.scenario
         self._physics = make_physics(bridge.scenario) if make_physics else None
-        self._estimator = None if bridge.roster.motion_capture else bridge.estimator
+        self._estimator = None if bridge.roster.tracking else bridge.estimator
         self._herd = Herd(
             np.zeros(len(bridge.agents), BODY), bridge.scenario.sheep.count, (0.0, 0.0), step=-1
         )

@@ -81,7 +81,7 @@ class Telemetry:
             header=Header(stamp=stamp_of(self._clock.stamp(now))),
             state=bridge.state.value,
             reason='; '.join([bridge.reason, *waiting]),
-            fence=bridge.roster.motion_capture is not None,
+            fence=bridge.roster.tracking is not None,
             robots=[
                 self._robot_status(robot, robot.driver.status(now), now)
                 for robot in bridge.robots.values()

@@ -3,25 +3,26 @@
 import shapely
 
 from hw_bridge.motion import Pose, Velocity
-from hw_bridge.roster import MotionCapture
+from hw_bridge.roster import Camera, Tracking
 from sheepdog_core.arena import arena_of
 from sheepdog_core.errors import InputError
 from sheepdog_core.scenario import Scenario
 
 
 class Fence:
-    def __init__(self, tracking: MotionCapture, scenario: Scenario) -> None:
+    def __init__(self, tracking: Tracking, scenario: Scenario) -> None:
+        key = 'camera.fence' if isinstance(tracking, Camera) else 'motion_capture.fence'
         floor = tracking.fence and shapely.MultiPoint(tracking.fence).envelope
         limits = [limit for limit in (floor, arena_of(scenario).boundary) if limit is not None]
         if not limits:
             raise InputError(
-                "robots: tracked robots need a fence; set the roster's motion_capture.fence, "
+                f"robots: tracked robots need a fence; set the roster's {key}, "
                 "or the scenario's arena.boundary"
             )
         self._inside = shapely.intersection_all(limits)
         if self._inside.area == 0:
             raise InputError(
-                'robots: motion_capture.fence encloses no part of the arena; it is in metres'
+                f'robots: {key} encloses no part of the arena; it is in metres'
             )
         self._edge, self._radius = self._inside.boundary, scenario.radius
 

@@ -54,7 +54,7 @@ class SafetyGate:
 
     def configure(self, scenario: Scenario) -> None:
         self._radius, self._solids = scenario.radius, arena_of(scenario).solids
-        if tracking := self._roster.motion_capture:
+        if tracking := self._roster.tracking:
             self._fence, self._timeout = Fence(tracking, scenario), tracking.timeout
             self._clearances = {
                 n: self._fence.clearance(p.position) for n, p in self._poses.items()

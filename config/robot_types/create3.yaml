@@ -1,0 +1,6 @@
+# From the parameters in iRobot's simulator of the Create 3.
+radius: 0.17
+max_speed: 0.306  # with its own safety checks on, as they are by default
+max_turn_rate: 1.9
+track: 0.233
+stops_by_itself: true  # half a second after the last command

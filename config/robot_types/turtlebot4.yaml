@@ -1,0 +1,6 @@
+# A TurtleBot 4 stands on a Create 3, and has its size and its limits.
+radius: 0.17
+max_speed: 0.306  # with its own safety checks on, as they are by default
+max_turn_rate: 1.9
+track: 0.233
+stops_by_itself: true  # half a second after the last command

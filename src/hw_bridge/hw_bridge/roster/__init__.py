@@ -1,0 +1,165 @@
+"""A roster says which robot is which agent, how to reach it, and how it is calibrated."""
+
+import functools
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from hw_bridge.roster.emulation import Emulation
+from hw_bridge.roster.entry import DRIVERS, MAX_ROBOTS, Entry, RobotType
+from hw_bridge.roster.names import AGENT, GOAL
+from hw_bridge.roster.three_pi import BAUDS, MAX_STEP, Calibration, Flash, Motor, Radio
+from hw_bridge.roster.tracking import METRES_PER_UNIT, Camera, MotionCapture, Tracking
+from sheepdog_core.errors import blamed_on, excerpt, suggest
+from sheepdog_core.files.inputs import find_input, shipped
+from sheepdog_core.files.yaml_reader import read_yaml
+from sheepdog_core.settings import SettingError, as_plain_data, setting
+from sheepdog_core.settings.validation import read_settings
+
+__all__ = [
+    'BAUDS', 'DRIVERS', 'GOAL', 'MAX_ROBOTS', 'MAX_STEP', 'METRES_PER_UNIT', 'Calibration',
+    'Camera', 'Emulation', 'Entry', 'Flash', 'Motor', 'MotionCapture', 'Radio', 'RobotType',
+    'Roster', 'Safety', 'Tracking', 'load_roster', 'roster_data', 'roster_text',
+]  # fmt: skip
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Safety:
+    """Limits that hold whatever the agents ask."""
+
+    max_speed: float = setting(0.5, 'The highest speed, in m/s', above=0, maximum=5)
+    max_turn_rate: float = setting(4.0, 'The highest turn rate, in rad/s', above=0, maximum=20)
+    reaction_time: float = setting(
+        0.3,
+        "The longest time from a command until the robot's pose shows it, in s",
+        minimum=0.05,
+        maximum=1,
+    )
+    acceleration: float = setting(
+        0.5, 'The least at which a robot speeds up and brakes, in m/s²', minimum=0.05, maximum=50
+    )
+    low_battery: float = setting(4.2, 'A 3pi stops below this, in V', minimum=0)
+
+
+@dataclass(frozen=True)
+class Roster:
+    """A lab's robots. Agents that it leaves out are simulated."""
+
+    format_version: int = setting(FORMAT_VERSION, 'Version of this format', minimum=1)
+    radios: tuple[Radio, ...] = setting((), 'The coordinators')
+    robots: dict[str, Entry] = setting(
+        {}, 'The robots, each under the name of its agent, or `goal`'
+    )
+    motion_capture: MotionCapture | None = setting(
+        None, 'The source of true poses, if the lab has one'
+    )
+    safety: Safety = setting(Safety(), 'Limits that hold whatever the agents ask')
+    flash: Flash = setting(Flash(), 'Timing of the lamps')
+    emulation: Emulation = setting(Emulation(), 'Used by backend:=emulated alone')
+    camera: Camera | None = setting(None, 'The source of poses, if the lab tracks printed tags')
+    types: dict[str, RobotType] = setting({}, "The lab's own robot types, each under its name")
+
+    @property
+    def tracking(self) -> Tracking | None:
+        """The source of poses, of either kind."""
+        return self.camera or self.motion_capture
+
+    @property
+    def tags(self) -> dict[str, int]:
+        """The number of each robot's tag."""
+        return {name: entry.tag for name, entry in self.robots.items() if entry.tag is not None}
+
+    def type_of(self, name: str) -> RobotType | None:
+        kind = self.robots[name].type
+        return None if kind is None else (shipped_types() | self.types)[kind]
+
+    @property
+    def by_radio(self) -> dict[str, Entry]:
+        """The 3pis and the goal's beacon."""
+        return {name: entry for name, entry in self.robots.items() if entry.address is not None}
+
+    def pose_topic(self, name: str) -> str | None:
+        if self.motion_capture is None:
+            return None
+        return self.robots[name].pose or self.motion_capture.topic.replace('{name}', name)
+
+    def check(self) -> None:
+        if not 0 < len(self.robots.keys() - {GOAL}) <= MAX_ROBOTS:
+            raise SettingError('robots', f'must list from 1 to {MAX_ROBOTS} robots')
+        if len({radio.port for radio in self.radios}) < len(self.radios):
+            raise SettingError('radios', 'lists a port twice; remove one')
+        if self.camera and self.motion_capture:
+            raise SettingError('camera', 'and motion_capture both give poses; remove one of them')
+        floor = self.camera.floor if self.camera else {}
+        owners: dict[tuple[str, object], str] = {('tag', tag): 'a floor tag' for tag in floor}
+        for name, entry in self.robots.items():
+            self._check_entry(name, entry)
+            address = entry.address and entry.radio_address
+            claims = {'id': entry.id, 'address': address, 'cmd_vel': entry.cmd_vel}
+            for key, value in (claims | {'tag': entry.tag, 'pose': self.pose_topic(name)}).items():
+                if value is not None and (owner := owners.setdefault((key, value), name)) != name:
+                    raise SettingError(f'robots.{name}.{key}', f'is also that of {owner}')
+
+    def _check_entry(self, name: str, entry: Entry) -> None:
+        key = f'robots.{name}'
+        if not AGENT.fullmatch(name):
+            raise SettingError(
+                key, 'is not the name of an agent; name it like sheep_0, dog_0 or goal'
+            )
+        if entry.type is not None and entry.type not in (types := shipped_types() | self.types):
+            problem = f'{excerpt(entry.type)} is unknown; {suggest(entry.type, types)}'
+            raise SettingError(f'{key}.type', problem)
+        if entry.cmd_vel is None:
+            if entry.address is not None and entry.radio >= len(self.radios):
+                raise SettingError(key, f'is on radio {entry.radio}; add its port under radios')
+        elif name == GOAL:
+            raise SettingError(f'{key}.cmd_vel', 'the goal is not driven; remove this entry')
+        elif AGENT.fullmatch(entry.cmd_vel[1:].removesuffix('/cmd_vel')):
+            raise SettingError(
+                f'{key}.cmd_vel',
+                "is an agent's own topic, which bypasses the safety checks; remap the robot's",
+            )
+        self._check_tracked(key, entry)
+
+    def _check_tracked(self, key: str, entry: Entry) -> None:
+        if self.camera is None and (entry.tag, entry.tag_height) != (None, None):
+            raise SettingError(key, 'has a tag, which needs a camera; add a camera section')
+        if self.motion_capture is None and (entry.pose or (entry.cmd_vel and not self.camera)):
+            raise SettingError(key, 'needs motion capture; add a motion_capture section')
+        if self.camera and entry.tag is None and key != f'robots.{GOAL}':
+            raise SettingError(f'{key}.tag', 'is missing; the camera finds each robot by its tag')
+        if entry.tag is not None and entry.tag_height is None and key != f'robots.{GOAL}':
+            raise SettingError(f'{key}.tag_height', 'is missing; measure it from the floor, in m')
+
+
+@functools.cache
+def shipped_types() -> dict[str, RobotType]:
+    return {
+        name: read_settings(RobotType, read_yaml(path), path, FORMAT_VERSION)
+        for name, path in shipped('robot_types').items()
+    }
+
+
+def load_roster(roster: str | Path) -> Roster:
+    """Load a file, or a shipped roster by name."""
+    with blamed_on('robots'):
+        path = find_input(str(roster), shipped('rosters'), 'roster')
+    return read_settings(Roster, read_yaml(path), path, FORMAT_VERSION)
+
+
+def roster_data(roster: Roster) -> Any:
+    """Return a roster as plain data, leaving out what is default about each robot."""
+    data, defaults = as_plain_data(roster), as_plain_data(Entry())
+    for name, entry in data['robots'].items():
+        if entry['address'] is not None:
+            entry['address'] = f'0x{roster.robots[name].radio_address:016X}'
+        data['robots'][name] = {k: value for k, value in entry.items() if value != defaults[k]}
+    return data
+
+
+def roster_text(roster: Roster) -> str:
+    return yaml.safe_dump(roster_data(roster), sort_keys=False, default_flow_style=None, width=100)

@@ -1,0 +1,89 @@
+"""One robot of a roster, and the type that it may have."""
+
+import re
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from hw_bridge.roster.names import check_topic
+from hw_bridge.roster.three_pi import Calibration
+from sheepdog_core.errors import excerpt
+from sheepdog_core.settings import REQUIRED, SettingError, setting
+
+MAX_ROBOTS = 200
+# The driver of a ROS robot, by the type of message that it takes.
+DRIVERS = {
+    'twist': 'hw_bridge.drivers.cmd_vel:CmdVelDriver',
+    'twist_stamped': 'hw_bridge.drivers.cmd_vel:CmdVelDriver',
+}
+
+
+@dataclass(frozen=True)
+class RobotType:
+    """What robots of one make have in common."""
+
+    radius: float = setting(
+        REQUIRED, "From the axle's middle to the farthest part, in m", above=0, maximum=2
+    )
+    max_speed: float = setting(REQUIRED, 'The highest speed, in m/s', above=0, maximum=5)
+    max_turn_rate: float = setting(REQUIRED, 'The highest turn rate, in rad/s', above=0, maximum=20)
+    track: float = setting(
+        0.0, "The distance between the wheels, in m; it limits each wheel's speed", minimum=0
+    )
+    stops_by_itself: bool = setting(False, 'Whether it stops when commands cease')
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One robot: a 3pi with an `address`, or any ROS robot with a `cmd_vel`."""
+
+    id: int | None = setting(
+        None, 'Its place in the order in which the lamps flash', minimum=1, maximum=MAX_ROBOTS
+    )
+    address: Any = setting(None, "Its XBee's SH and SL: 16 hexadecimal digits")
+    radio: int = setting(0, 'Which of `radios` it has joined, counted from 0', minimum=0)
+    swap_motors: bool = setting(False, 'Whether M1 is the right wheel')
+    invert_motors: tuple[bool, bool] = setting((False, False), 'Whether left, right run backwards')
+    calibration: Calibration | None = setting(None, "If absent, the scenario's nominal values")
+    cmd_vel: str | None = setting(None, 'The topic on which a ROS robot takes velocities')
+    message: Literal[tuple(DRIVERS)] = setting('twist_stamped', "That topic's type")  # type: ignore[valid-type]
+    pose: str | None = setting(None, 'Its PoseStamped topic, if not `motion_capture.topic`')
+    heading_offset: float = setting(
+        0.0, 'Added to the tracked heading, in degrees anticlockwise', minimum=-360, maximum=360
+    )
+    type: str | None = setting(None, "A shipped robot type, or one of the roster's `types`")
+    tag: int | None = setting(None, 'The number of the tag that it carries', minimum=0)
+    tag_height: float | None = setting(
+        None, 'From the floor to its tag, in m', minimum=0, maximum=2
+    )
+    radius: float | None = setting(None, "If not its type's, in m", above=0, maximum=2)
+    max_speed: float | None = setting(None, "If not its type's, in m/s", above=0, maximum=5)
+    max_turn_rate: float | None = setting(None, "If not its type's, in rad/s", above=0, maximum=20)
+    stops_by_itself: bool | None = setting(
+        None, 'Whether it stops when commands cease; true lets it be armed without a stop test'
+    )
+
+    @property
+    def radio_address(self) -> int:
+        if isinstance(self.address, int):
+            return self.address
+        return int(re.sub('[ :-]', '', str(self.address)), 16)
+
+    def check(self) -> None:
+        only_tracked = self.tag is not None and self.address is None
+        if (self.address is None) == (self.cmd_vel is None) and not only_tracked:
+            raise SettingError('', 'needs an address (a 3pi) or a cmd_vel (a ROS robot), not both')
+        for key, topic in (('cmd_vel', self.cmd_vel), ('pose', self.pose)):
+            if topic is not None:
+                check_topic(key, topic)
+        if self.address is None:
+            return
+        try:
+            valid = 2**32 <= self.radio_address < 2**64
+        except ValueError:
+            valid = False
+        if not valid:
+            raise SettingError(
+                'address', f'expected digits like 0013A20041B2C3D4, found {excerpt(self.address)}'
+            )
+        if self.id is None:
+            raise SettingError('id', 'is missing; number the robots from 1, in order of flashing')

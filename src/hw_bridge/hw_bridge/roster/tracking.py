@@ -1,0 +1,66 @@
+"""The sections of a roster that say where poses come from."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from hw_bridge.roster.names import GOAL, check_topic
+from sheepdog_core.errors import excerpt
+from sheepdog_core.settings import REQUIRED, Point, SettingError, setting
+
+METRES_PER_UNIT = {'m': 1.0, 'cm': 0.01, 'mm': 0.001}
+_FENCE = "Opposite corners of the safe floor, in m; the scenario's boundary holds as well"
+_TIMEOUT = 'A robot waits if its pose is older, in s'
+
+
+@dataclass(frozen=True)
+class MotionCapture:
+    """Poses share the scenario's origin and x axis."""
+
+    fence: tuple[Point, Point] | None = setting(None, _FENCE)
+    topic: str = setting('/vrpn_mocap/{name}/pose', "Each body's PoseStamped topic")
+    timeout: float = setting(0.3, _TIMEOUT, above=0, maximum=0.4)
+    up_axis: Literal['y', 'z'] | None = setting(
+        None, 'The axis that points up; if null it is z, and poses that look Y-up are refused'
+    )
+    length_unit: Literal['m', 'cm', 'mm'] | None = setting(
+        None, 'The unit of the poses; if null it is m, and poses that look like mm are refused'
+    )
+    check_stamps: bool = setting(True, "Whether a pose's stamp tells its age by our clock")
+
+    def check(self) -> None:
+        if '{name}' not in self.topic:
+            raise SettingError('topic', "must hold {name}, which stands for each robot's name")
+        check_topic('topic', self.topic.replace('{name}', GOAL))
+
+
+@dataclass(frozen=True)
+class Camera:
+    """One camera above the floor, which sees a printed tag on each robot."""
+
+    source: Path = setting(
+        REQUIRED, 'A device such as /dev/video0, a video file, a picture, or an Image topic'
+    )
+    calibration: Path = setting(REQUIRED, "ROS's camera_info YAML file, relative to the roster")
+    tag_size: float = setting(
+        REQUIRED, "The side of a tag's black square, in m", minimum=0.01, maximum=1
+    )
+    floor_tags: dict[str, Point] = setting(
+        REQUIRED, 'The centre of each tag on the floor, in m, under its number'
+    )
+    dictionary: str = setting('DICT_4X4_50', "The name of OpenCV's dictionary of tags")
+    fence: tuple[Point, Point] | None = setting(None, _FENCE)
+    timeout: float = setting(0.3, _TIMEOUT, above=0, maximum=0.4)
+
+    @property
+    def floor(self) -> dict[int, Point]:
+        """The floor tags' centres, by number."""
+        return {int(tag): centre for tag, centre in self.floor_tags.items()}
+
+    def check(self) -> None:
+        for tag in self.floor_tags:
+            if not (tag.isdecimal() and len(tag) < 6):
+                raise SettingError(f'floor_tags.{tag}', f"{excerpt(tag)} is not a tag's number")
+
+
+Tracking = MotionCapture | Camera
