@@ -19,9 +19,27 @@ from sheepdog_core.settings import SettingError, as_plain_data, setting
 from sheepdog_core.settings.validation import read_settings
 
 __all__ = [
-    'BAUDS', 'DRIVERS', 'GOAL', 'MAX_ROBOTS', 'MAX_STEP', 'METRES_PER_UNIT', 'Calibration',
-    'Camera', 'Emulation', 'Entry', 'Flash', 'Motor', 'MotionCapture', 'Radio', 'RobotType',
-    'Roster', 'Safety', 'Tracking', 'load_roster', 'roster_data', 'roster_text',
+    'BAUDS',
+    'DRIVERS',
+    'GOAL',
+    'MAX_ROBOTS',
+    'MAX_STEP',
+    'METRES_PER_UNIT',
+    'Calibration',
+    'Camera',
+    'Emulation',
+    'Entry',
+    'Flash',
+    'MotionCapture',
+    'Motor',
+    'Radio',
+    'RobotType',
+    'Roster',
+    'Safety',
+    'Tracking',
+    'load_roster',
+    'roster_data',
+    'roster_text',
 ]  # fmt: skip
 
 FORMAT_VERSION = 1

@@ -21,9 +21,7 @@ class Fence:
             )
         self._inside = shapely.intersection_all(limits)
         if self._inside.area == 0:
-            raise InputError(
-                f'robots: {key} encloses no part of the arena; it is in metres'
-            )
+            raise InputError(f'robots: {key} encloses no part of the arena; it is in metres')
         self._edge, self._radius = self._inside.boundary, scenario.radius
 
     def beyond(self, position: complex) -> float:
