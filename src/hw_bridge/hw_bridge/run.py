@@ -1,5 +1,6 @@
 """The steps of a run on robots, which count only while the robots are armed."""
 
+from collections import Counter
 from collections.abc import Mapping
 from enum import IntEnum
 from typing import Protocol
@@ -7,10 +8,11 @@ from typing import Protocol
 from hw_bridge.bridge import Bridge, RefusedError, State
 from hw_bridge.herd_state import HerdStateSource, MakePhysics
 from hw_bridge.motion import Velocity
+from hw_bridge.safety.robot import Intervention
 from sheepdog_core.graph import events
 from sheepdog_core.herd import Herd
 from sheepdog_core.scenario import Scenario
-from sheepdog_core.wording import listed
+from sheepdog_core.wording import counted, listed
 
 NODE_TIMEOUT = 45.0  # seconds to wait for nodes at the start and the end of a run
 
@@ -44,6 +46,8 @@ class RobotRun:
         self.steps_per_second = 0.0
         self.deadline = 0.0  # for the nodes that the start or the end waits for
         self.states = HerdStateSource(bridge, make_physics)
+        self.interventions: dict[str, Intervention] = {}  # on the way to the latest step
+        self._slowed_steps: Counter[str] = Counter()
         self._bridge, self._listener = bridge, listener
         self._unheard = {robot.name for robot in bridge.agents}
         self._interrupted = False
@@ -113,6 +117,7 @@ class RobotRun:
     def _step(self, now: float) -> None:
         herd = self.states.next_step(now, resumed=self._interrupted)
         self._interrupted, self.next_step = False, herd.step + 1
+        self._take_interventions(counts=herd.step > 0)
         if herd.step > 0:
             usual = self._bridge.scenario.units.step
             self._running_seconds += now - self._stepped_at if self._stepped_at else usual
@@ -120,10 +125,21 @@ class RobotRun:
             self.steps_per_second = herd.step / self._running_seconds
         self._listener.on_step(herd, now)
 
+    def _take_interventions(self, *, counts: bool) -> None:
+        self.interventions = {}
+        for robot in self._bridge.agents:
+            if robot.intervention and counts:
+                self.interventions[robot.name] = robot.intervention
+            robot.intervention = None
+        self._slowed_steps.update(self.interventions.keys())
+
     def _finish(self, now: float) -> None:
         stops = sum(robot.false_stops(now) for robot in self._bridge.agents)
         out = ''.join(f'; {r.name} was out' for r in self._bridge.robots.values() if r.fault)
         self._pass_on_events()
+        if slowed := sorted(self._slowed_steps.items()):
+            counts = ', '.join(f'{name} in {counted(steps, "step")}' for name, steps in slowed)
+            self._listener.on_event(events.SLOWED, counts)
         self._bridge.disarm(now, f'the run has finished, with {stops} false stops{out}')
         self.deadline = now + NODE_TIMEOUT
         self._enter(Phase.FINISHED)

@@ -1,6 +1,7 @@
 """The names of the bridge's topics and services."""
 
 STATUS = '/robots/status'
+INTERVENTIONS = '/robots/interventions'
 DIAGNOSTICS = '/diagnostics'
 
 # In each 3pi's namespace.

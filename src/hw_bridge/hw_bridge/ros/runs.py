@@ -7,6 +7,7 @@ import numpy as np
 from geometry_msgs.msg import TwistStamped
 from std_msgs.msg import Header
 
+from hw_bridge import topics as bridge_topics
 from hw_bridge.bridge import Bridge
 from hw_bridge.herd_state import MakePhysics
 from hw_bridge.motion import Velocity
@@ -19,7 +20,7 @@ from sheepdog_core.ros.director import Director, answer
 from sheepdog_core.ros.followers import BEFORE_START
 from sheepdog_core.ros.percept_publishers import PerceptPublishers
 from sheepdog_core.ros.qos import STEPPED
-from sheepdog_msgs.msg import DogStatus, FlockCommands, RunStatus
+from sheepdog_msgs.msg import DogStatus, FlockCommands, Interventions, RunStatus
 from sheepdog_msgs.srv import Reset
 
 
@@ -57,6 +58,7 @@ class GraphRuns:
         for number, robot in enumerate(bridge.agents[scenario.sheep.count :]):
             topic = f'/{robot.name}/{topics.DOG_STATUS}'
             node.create_subscription(DogStatus, topic, partial(self._on_dog, number), STEPPED)
+        self._interventions = node.create_publisher(Interventions, bridge_topics.INTERVENTIONS, 100)
         node.create_service(Reset, topics.RESET, self._on_reset)
         self._prepare()
 
@@ -87,6 +89,11 @@ class GraphRuns:
         state = director.publish_state(
             herd, self._clock.stamp(now), self._dogs, estimated=self.current_run.states.is_estimate
         )
+        if slowed := self.current_run.interventions:
+            message = Interventions(header=state.header, run=state.run, step=herd.step)
+            message.names = list(slowed)
+            message.causes, message.wanted, message.allowed = zip(*slowed.values(), strict=True)
+            self._interventions.publish(message)
         if estimator and self._percepts:
             radio = np.array([dog.radio for dog in self._dogs])
             self._percepts.publish(estimator.sense(herd.step, now, radio), state)

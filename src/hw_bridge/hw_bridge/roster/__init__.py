@@ -61,6 +61,12 @@ class Safety:
         0.5, 'The least at which a robot speeds up and brakes, in m/s²', minimum=0.05, maximum=50
     )
     low_battery: float = setting(4.2, 'A 3pi stops below this, in V', minimum=0)
+    avoid_collisions: bool = setting(
+        True, 'Whether tracked robots are slowed before they hit each other or an obstacle'
+    )
+    margin: float = setting(
+        0.3, 'The room kept round each robot, as a share of its radius', minimum=0, maximum=5
+    )
 
 
 @dataclass(frozen=True)

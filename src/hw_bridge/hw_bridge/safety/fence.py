@@ -2,7 +2,6 @@
 
 import shapely
 
-from hw_bridge.motion import Pose, Velocity
 from hw_bridge.roster import Camera, Tracking
 from sheepdog_core.arena import arena_of
 from sheepdog_core.errors import InputError
@@ -19,10 +18,10 @@ class Fence:
                 f"robots: tracked robots need a fence; set the roster's {key}, "
                 "or the scenario's arena.boundary"
             )
-        self._inside = shapely.intersection_all(limits)
-        if self._inside.area == 0:
+        self.inside = shapely.intersection_all(limits)
+        if self.inside.area == 0:
             raise InputError(f'robots: {key} encloses no part of the arena; it is in metres')
-        self._edge, self._radius = self._inside.boundary, scenario.radius
+        self._edge = self.inside.boundary
 
     def beyond(self, position: complex) -> float:
         """Return how many metres a position is outside, or 0."""
@@ -31,17 +30,4 @@ class Fence:
     def clearance(self, position: complex) -> float:
         """Return the metres from a position to the fence, which are negative outside it."""
         point = shapely.Point(position.real, position.imag)
-        return float(self._edge.distance(point) * (1 if self._inside.contains(point) else -1))
-
-    def allows(self, pose: Pose, clearance: float, velocity: Velocity, distance: float) -> bool:
-        """Tell whether a body can go on so far. One that touches the fence may only leave it.
-
-        `clearance` is the pose's. The robot may fail to turn, so the straight path counts too.
-        """
-        if clearance - distance >= self._radius:
-            return True
-        count = 1 + int(distance / self._radius)
-        times = [distance / abs(velocity.forward) * part / count for part in range(count, 0, -1)]
-        paths = velocity, velocity._replace(turn=0.0)
-        places = (pose.after(path, time).position for path in paths for time in times)
-        return all(self.clearance(place) >= min(clearance, self._radius) for place in places)
+        return float(self._edge.distance(point) * (1 if self.inside.contains(point) else -1))

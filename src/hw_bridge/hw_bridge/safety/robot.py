@@ -2,10 +2,23 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from hw_bridge.drivers.driver import RobotDriver
 from hw_bridge.motion import AT_REST, Pose, Velocity
 from hw_bridge.safety.pose_monitor import PoseMonitor
+
+
+class Intervention(NamedTuple):
+    """The collision filter cut a forward speed, in m/s."""
+
+    cause: str
+    wanted: float
+    allowed: float
+
+    @property
+    def size(self) -> float:
+        return abs(self.wanted - self.allowed)
 
 
 @dataclass
@@ -22,11 +35,16 @@ class Robot:
     fault: str = ''  # what took it out of the current run
     waits_for: str = ''  # what holds it back for now
     pauses: int = 0
+    intervention: Intervention | None = None  # the largest since the last step
 
     @property
     def pose(self) -> Pose | None:
         """The last pose that was trusted."""
         return self.monitor.pose if self.monitor else None
+
+    def note_intervention(self, intervention: Intervention) -> None:
+        if self.intervention is None or intervention.size > self.intervention.size:
+            self.intervention = intervention
 
     def false_stops(self, now: float) -> int:
         """Count how often it has stopped on the way because something came late."""

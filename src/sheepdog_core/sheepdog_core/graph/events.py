@@ -8,3 +8,4 @@ ROBOT_BACK = 'robot_back'  # detail: the name
 RETURN = 'return'  # the robots drove back to the start
 JOG = 'jog'  # detail: the name
 ENDED_EARLY = 'ended_early'
+SLOWED = 'slowed'  # sent at the end; detail: in how many steps the collision filter slowed each

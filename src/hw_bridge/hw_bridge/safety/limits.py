@@ -1,0 +1,41 @@
+"""A robot's size and highest speeds: its own if the roster gives them, or else its type's."""
+
+import math
+from typing import NamedTuple
+
+from hw_bridge.motion import Velocity
+from hw_bridge.roster import Entry, RobotType, Roster
+
+
+class Limits(NamedTuple):
+    radius: float
+    max_speed: float
+    max_turn_rate: float
+    max_wheel_speed: float = math.inf
+    track: float = 0.0
+
+    def within(self, velocity: Velocity) -> Velocity:
+        """Slow both speeds by one factor, so that the robot still follows the same arc."""
+        forward, turn = abs(velocity.forward), abs(velocity.turn)
+        excess = max(
+            1.0,
+            forward / self.max_speed,
+            turn / self.max_turn_rate,
+            (forward + turn * self.track / 2) / self.max_wheel_speed,
+        )
+        return Velocity(velocity.forward / excess, velocity.turn / excess)
+
+
+def limits_of(roster: Roster, name: str, radius: float) -> Limits:
+    """`radius` is the scenario's. It serves for a robot with no type, and for a simulated agent."""
+    entry, safety = roster.robots.get(name, Entry()), roster.safety
+    kind = roster.type_of(name) if entry.type else None
+    kind = kind or RobotType(radius, math.inf, math.inf)
+    speed, turn_rate = entry.max_speed or kind.max_speed, entry.max_turn_rate or kind.max_turn_rate
+    return Limits(
+        entry.radius or kind.radius,
+        min(speed, safety.max_speed),
+        min(turn_rate, safety.max_turn_rate),
+        max(speed, turn_rate * kind.track / 2) if kind.track else math.inf,
+        kind.track,
+    )
