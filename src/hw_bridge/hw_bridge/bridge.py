@@ -12,6 +12,7 @@ from hw_bridge.ignored_keys import ignored_keys
 from hw_bridge.motion import AT_REST, Pose, Velocity
 from hw_bridge.roster import GOAL, Roster
 from hw_bridge.safety.gate import SafetyGate, rate_warning
+from hw_bridge.safety.limits import limit_warnings, limits_of
 from hw_bridge.safety.pose_monitor import PoseMonitor
 from hw_bridge.safety.robot import Robot
 from sheepdog_core.errors import RunError, suggest
@@ -154,6 +155,9 @@ class Bridge:
         for name, robot in self.robots.items():
             warnings += [(name, text) for text in robot.driver.warnings()] if robot.driver else []
             warnings += [(name, rate_warning(robot.monitor.rate))] if robot.monitor else []
+        for robot in self._real:
+            texts = limit_warnings(self.roster, self.scenario, robot.name)
+            warnings += [(robot.name, text) for text in texts]
         return ''.join(f'\n  warning: {name}: {text}' for name, text in warnings if text)
 
     def step_is_due(self, now: float) -> bool:
@@ -255,7 +259,7 @@ class Bridge:
         """Drive the robots back to where they stood when the last run was first armed."""
         self._require_disarmed()
         if self.roster.tracking is None:
-            raise RefusedError('returning needs motion capture; carry the robots back')
+            raise RefusedError('returning needs motion capture or a camera; carry the robots back')
         if not self._homes:
             raise RefusedError('no run has been armed yet, so there is no start to return to')
         for robot in self.agents:
@@ -353,7 +357,8 @@ class Bridge:
         for robot in filter(self.may_move, self.agents):
             others = [pose.position for name, pose in poses.items() if name != robot.name]
             home = self._homes[robot.name]
-            velocity = steer_home(poses[robot.name], home, others, self.scenario.radius)
+            radius = limits_of(self.roster, robot.name, self.scenario.radius).radius
+            velocity = steer_home(poses[robot.name], home, others, radius)
             self.gate.want(robot, velocity, now)
             away += [robot.name] * (velocity != AT_REST)
         if not away:

@@ -1,71 +1,28 @@
-"""The bridge on a virtual clock, with robots that take cmd_vel and a tracker that goes wrong.
-
-The robots here share no code with the bridge, and have no command timeout of their own.
-"""
+"""The bridge on a virtual clock, with robots that take cmd_vel and a tracker that goes wrong."""
 
 import cmath
 import math
 import random
-from collections import deque
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from wheeled_body import QUICK, SLUGGISH, TICK, Body
 
 from hw_bridge.bridge import Bridge, RefusedError, State
-from hw_bridge.drivers.driver import DriverStatus
 from hw_bridge.hardware import Hardware
 from hw_bridge.herd_state import HerdStateSource
 from hw_bridge.motion import Velocity
-from hw_bridge.roster import Entry, MotionCapture, Roster
+from hw_bridge.roster import Entry, MotionCapture, Roster, Safety
 from hw_bridge.safety.fence import Fence
 from hw_bridge.tracking.motion_capture import MotionCaptureFrame
 from sheepdog_core.loading import load_scenario
 
-TICK, FENCE = 0.01, 1.5
+FENCE = 1.5
 SCENARIO = load_scenario(
     'robots', {'sheep.count': 1, 'arena.boundary': None, 'perception.sensor': 'ideal'}
 )
 AHEAD = Velocity(0.4, 0.0)
-QUICK = {'delay': 0.0, 'acceleration': 50.0}
-SLUGGISH = {'delay': 0.2, 'acceleration': 0.6}
-
-
-class Body:
-    """A robot, and its driver."""
-
-    counts_timeouts = False
-
-    def __init__(self, place, heading=0.0, delay=0.05, acceleration=2.0, top=(9, 9), dead_band=0):
-        self.place, self.heading, self.speeds, self.wall = place, heading, [0.0, 0.0], math.inf
-        self._commands = deque([(0.0, 0.0)] * (1 + round(delay / TICK)), 1 + round(delay / TICK))
-        self._acceleration, self._top, self._dead_band = acceleration, top, dead_band
-
-    def send(self, velocity, until, now):
-        self._commands[-1] = velocity
-        return velocity
-
-    def roll(self):
-        for axis, per_metre in enumerate((1, 6)):
-            wanted = min(max(self._commands[0][axis], -self._top[axis]), self._top[axis])
-            wanted *= abs(wanted) >= self._dead_band * per_metre
-            most = self._acceleration * per_metre * TICK
-            self.speeds[axis] += min(max(wanted - self.speeds[axis], -most), most)
-        self._commands.append(self._commands[-1])
-        place = self.place + cmath.rect(self.speeds[0] * TICK, self.heading)
-        self.place = place if place.real <= self.wall else self.place
-        self.heading += self.speeds[1] * TICK
-
-    def is_receiving(self, now):
-        return True
-
-    def status(self, now):
-        return DriverStatus(linked=True)
-
-    configure = is_late = problem = run_problem = lambda *_, **__: ''
-
-    def stop(self, now):
-        self.send(Velocity(), now, now)
 
 
 def z_up(place, heading):
@@ -84,14 +41,16 @@ def in_millimetres(place, heading):
 class Lab:
     """`fault(lab, name)` gives the place and heading that the tracker reports instead."""
 
-    def __init__(self, start=-1 + 0.4j, convention=z_up, keys=None, offset=0.0, seed=0, **body):
+    def __init__(
+        self, start=-1 + 0.4j, convention=z_up, keys=None, offset=0.0, seed=0, safety=None, **body
+    ):
         self.bodies = {
             'dog_0': Body(start, **body),
             'sheep_0': Body(-0.6 - 0.7j, **body | {'heading': 2.0}),
         }
         robots = {name: Entry(cmd_vel=f'/a/{name}', heading_offset=offset) for name in self.bodies}
         tracking = MotionCapture(((-FENCE, -FENCE), (FENCE, FENCE)), **keys or {})
-        roster = Roster(robots=robots, motion_capture=tracking)
+        roster = Roster(robots=robots, motion_capture=tracking, safety=safety or Safety())
         self._frame = MotionCaptureFrame(roster, Fence(tracking, SCENARIO).beyond)
         self.bridge = Bridge(roster, SCENARIO, Hardware(self.bodies, poses=self))
         self.dog, self.random, self.convention = (
@@ -290,7 +249,7 @@ def test_a_robot_that_is_out_needs_a_jog_that_its_pose_follows():
 
 
 def test_a_robot_that_runs_into_another_stops_pushing_and_stays_in_the_trial():
-    lab = Lab(-1.2 - 0.7j).armed()
+    lab = Lab(-1.2 - 0.7j, safety=Safety(avoid_collisions=False)).armed()
     lab.dog.wall = -0.7
     assert (lab.run(6).cause(), lab.dog.speeds) == ('', [0, 0])
     lab.dog.wall, lab.wishes['sheep_0'] = 9, Velocity(0.2, 0.0)

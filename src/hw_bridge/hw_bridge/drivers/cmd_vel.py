@@ -2,13 +2,15 @@
 
 import math
 import re
+from typing import Any
 
 from geometry_msgs.msg import Twist, TwistStamped
 from rclpy.node import Node
 
 from hw_bridge.drivers.driver import DriverStatus
+from hw_bridge.drivers.stop_tests import StopTestRecord
 from hw_bridge.motion import AT_REST, Velocity
-from hw_bridge.roster import Entry
+from hw_bridge.roster import Entry, RobotType, shipped_types
 from sheepdog_core.scenario import Scenario
 
 REPEAT_PERIOD = 0.05
@@ -18,18 +20,28 @@ _GRAPH_PERIOD = 0.2  # seconds between two looks at who listens
 _MESSAGES = {'geometry_msgs/msg/Twist': 'twist', 'geometry_msgs/msg/TwistStamped': 'twist_stamped'}
 # These nodes listen to any topic, and have no wheels.
 _OBSERVER = re.compile(r'recorder|rosbag2_recorder|_ros2cli_.*|rviz.*|rqt_.*|foxglove_bridge')
+_WATCHDOG = 'cmd_vel_watchdog'
+UNTESTED = (
+    'it would drive on if our commands ceased: run firmware/cmd_vel_watchdog.py on it and pass '
+    'sheepdog doctor --move, or set stops_by_itself: true in the roster'
+)
+HUMBLE = 'it seems to run ROS 2 Humble, whose nodes a newer ROS on the same domain can crash: {}'
 
 
 class CmdVelDriver:
     counts_timeouts = False
 
-    def __init__(self, node: Node, entry: Entry) -> None:
+    def __init__(self, node: Node, entry: Entry, robot_type: RobotType | None = None) -> None:
+        self._entry, self._robot_type = entry, robot_type
         self._node, self._topic, self._message = node, str(entry.cmd_vel), entry.message
         kind = TwistStamped if entry.message == 'twist_stamped' else Twist
         self._publisher = node.create_publisher(kind, entry.cmd_vel, 1)
         self._velocity = AT_REST
         self._sent_at = self._moved_at = self._checked_at = -math.inf
         self._problem = ''
+        self._listeners: dict[str, Any] = {}  # the subscription of each node that is no observer
+        self._record = StopTestRecord(node.context.get_domain_id(), self._topic)
+        self._tested_with = self._record.nodes()
 
     def configure(self, scenario: Scenario) -> None:
         pass
@@ -46,7 +58,9 @@ class CmdVelDriver:
 
     def publish(self, velocity: Velocity) -> None:
         message = TwistStamped()
-        message.header.stamp = self._node.get_clock().now().to_msg()
+        # ros2_control drops a command that is old by the robot's clock, but takes zero for now.
+        if self._entry.stamp_commands:
+            message.header.stamp = self._node.get_clock().now().to_msg()
         message.header.frame_id = 'base_link'
         message.twist.linear.x, message.twist.angular.z = map(float, velocity)
         self._publisher.publish(message if self._message == 'twist_stamped' else message.twist)
@@ -69,20 +83,42 @@ class CmdVelDriver:
         return self._problem
 
     def run_problem(self, *, arming: bool) -> str:
-        return ''
+        stops = self._entry.stops_by_itself
+        if stops or (stops is None and (not self._robot_type or self._robot_type.stops_by_itself)):
+            return ''
+        if missing := sorted(self._tested_with - self._listeners.keys()):
+            fix = 'start it, or pass sheepdog doctor --move again'
+            return f'{missing[0]} ran during its stop test, and does not run now: {fix}'
+        return '' if self._tested_with else UNTESTED
+
+    def note_stop_test(self, *, passed: bool) -> None:
+        self._listener_problem()
+        self._tested_with = set(self._listeners if passed else ())
+        self._record.write(self._tested_with)
 
     def warnings(self) -> list[str]:
+        # Type hashes came with Iron, and TwistStamped became these robots' type with Jazzy.
+        if any(each.topic_type_hash.version < 1 for each in self._listeners.values()):
+            return [HUMBLE.format('its driver gives no type hash; upgrade it to Jazzy')]
+        if self._entry.type in shipped_types() and self._message == 'twist':
+            return [HUMBLE.format('this type takes twist on Humble; if so, upgrade it to Jazzy')]
         return []
 
     def status(self, now: float) -> DriverStatus:
         return DriverStatus(linked=not self.problem(now))
 
     def _listener_problem(self) -> str:
-        taken: dict[tuple[str, str], set[str]] = {}
+        taken: dict[str, set[str]] = {}
+        self._listeners = {}
         for listener in self._node.get_subscriptions_info_by_topic(self._topic):
-            if not _OBSERVER.fullmatch(listener.node_name):
-                message = _MESSAGES.get(listener.topic_type, listener.topic_type)
-                taken.setdefault((listener.node_namespace, listener.node_name), set()).add(message)
+            if _OBSERVER.fullmatch(listener.node_name):
+                continue
+            name = f'{listener.node_namespace.rstrip("/")}/{listener.node_name}'
+            message = _MESSAGES.get(listener.topic_type, listener.topic_type)
+            if message == self._message:
+                self._listeners[name] = listener
+            if listener.node_name != _WATCHDOG:
+                taken.setdefault(name, set()).add(message)
         if wrong := [min(each) for each in taken.values() if self._message not in each]:
             fix = f'set message: {wrong[0]}' if wrong[0] in _MESSAGES.values() else 'check cmd_vel'
             return f'it takes {wrong[0]} on {self._topic}, not {self._message}: {fix} in the roster'

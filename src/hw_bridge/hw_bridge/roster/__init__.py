@@ -109,7 +109,10 @@ class Roster:
     def pose_topic(self, name: str) -> str | None:
         if self.motion_capture is None:
             return None
-        return self.robots[name].pose or self.motion_capture.topic.replace('{name}', name)
+        return self.robots[name].pose or self.motion_capture.topic_of(name)
+
+    def body_of(self, name: str) -> str:
+        return (self.robots[name].body or name).lstrip('/')
 
     def check(self) -> None:
         if not 0 < len(self.robots.keys() - {GOAL}) <= MAX_ROBOTS:
@@ -124,7 +127,9 @@ class Roster:
             self._check_entry(name, entry)
             address = entry.address and entry.radio_address
             claims = {'id': entry.id, 'address': address, 'cmd_vel': entry.cmd_vel}
-            for key, value in (claims | {'tag': entry.tag, 'pose': self.pose_topic(name)}).items():
+            shared = self.motion_capture and self.motion_capture.names_bodies
+            claims |= {'body': self.body_of(name)} if shared else {'pose': self.pose_topic(name)}
+            for key, value in (claims | {'tag': entry.tag}).items():
                 if value is not None and (owner := owners.setdefault((key, value), name)) != name:
                     raise SettingError(f'robots.{name}.{key}', f'is also that of {owner}')
 
@@ -152,8 +157,15 @@ class Roster:
     def _check_tracked(self, key: str, entry: Entry) -> None:
         if self.camera is None and (entry.tag, entry.tag_height) != (None, None):
             raise SettingError(key, 'has a tag, which needs a camera; add a camera section')
-        if self.motion_capture is None and (entry.pose or (entry.cmd_vel and not self.camera)):
-            raise SettingError(key, 'needs motion capture; add a motion_capture section')
+        captured = entry.pose or entry.origin or (entry.cmd_vel and not self.camera)
+        if self.motion_capture is None and captured:
+            fix = 'remove its pose and origin' if self.camera else 'add a motion_capture section'
+            other = '' if self.camera or not entry.cmd_vel else ', or a camera section'
+            raise SettingError(key, f'needs motion capture; {fix}{other}')
+        if entry.body and not (self.motion_capture and self.motion_capture.names_bodies):
+            raise SettingError(
+                f'{key}.body', 'needs a motion_capture.message that names its bodies; remove it'
+            )
         if self.camera and entry.tag is None and key != f'robots.{GOAL}':
             raise SettingError(f'{key}.tag', 'is missing; the camera finds each robot by its tag')
         if entry.tag is not None and entry.tag_height is None and key != f'robots.{GOAL}':

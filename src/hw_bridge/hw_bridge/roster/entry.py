@@ -46,7 +46,7 @@ class Entry:
     calibration: Calibration | None = setting(None, "If absent, the scenario's nominal values")
     cmd_vel: str | None = setting(None, 'The topic on which a ROS robot takes velocities')
     message: Literal[tuple(DRIVERS)] = setting('twist_stamped', "That topic's type")  # type: ignore[valid-type]
-    pose: str | None = setting(None, 'Its PoseStamped topic, if not `motion_capture.topic`')
+    pose: str | None = setting(None, 'The topic of its poses, if not `motion_capture.topic`')
     heading_offset: float = setting(
         0.0, 'Added to the tracked heading, in degrees anticlockwise', minimum=-360, maximum=360
     )
@@ -60,6 +60,15 @@ class Entry:
     max_turn_rate: float | None = setting(None, "If not its type's, in rad/s", above=0, maximum=20)
     stops_by_itself: bool | None = setting(
         None, 'Whether it stops when commands cease; true lets it be armed without a stop test'
+    )
+    stamp_commands: bool = setting(
+        False, "Whether its commands carry our clock's time; if not, their stamp is zero"
+    )
+    body: str | None = setting(
+        None, "Its name or TF frame among the poses of a shared topic, if not its agent's name"
+    )
+    origin: tuple[float, float, float] | None = setting(
+        None, 'Where the frame of its poses lies: x and y in m, and a heading in degrees'
     )
 
     @property

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from hw_bridge.roster.names import GOAL, check_topic
 from sheepdog_core.errors import excerpt
@@ -13,12 +13,30 @@ _FENCE = "Opposite corners of the safe floor, in m; the scenario's boundary hold
 _TIMEOUT = 'A robot waits if its pose is older, in s'
 
 
+class PoseMessage(NamedTuple):
+    type: str
+    topic: str  # the usual one; {name} in it means that each body has its own
+
+
+# hw_bridge.tracking.pose_messages has the reader of each.
+POSE_MESSAGES = {
+    'pose_stamped': PoseMessage('geometry_msgs/PoseStamped', '/vrpn_mocap/{name}/pose'),
+    'odometry': PoseMessage('nav_msgs/Odometry', '/robots/{name}/odom'),
+    'tf': PoseMessage('tf2_msgs/TFMessage', '/tf'),
+    'named_poses': PoseMessage('motion_capture_tracking_interfaces/NamedPoseArray', '/poses'),
+    'rigid_bodies': PoseMessage('mocap4r2_msgs/RigidBodies', '/rigid_bodies'),
+}
+_VRPN_TOPIC = POSE_MESSAGES['pose_stamped'].topic
+
+
 @dataclass(frozen=True)
 class MotionCapture:
     """Poses share the scenario's origin and x axis."""
 
     fence: tuple[Point, Point] | None = setting(None, _FENCE)
-    topic: str = setting('/vrpn_mocap/{name}/pose', "Each body's PoseStamped topic")
+    topic: str = setting(
+        _VRPN_TOPIC, 'The topic of the poses; each other `message` has its own usual one as default'
+    )
     timeout: float = setting(0.3, _TIMEOUT, above=0, maximum=0.4)
     up_axis: Literal['y', 'z'] | None = setting(
         None, 'The axis that points up; if null it is z, and poses that look Y-up are refused'
@@ -27,10 +45,23 @@ class MotionCapture:
         None, 'The unit of the poses; if null it is m, and poses that look like mm are refused'
     )
     check_stamps: bool = setting(True, "Whether a pose's stamp tells its age by our clock")
+    message: Literal[tuple(POSE_MESSAGES)] = setting('pose_stamped', "The poses' type of message")  # type: ignore[valid-type]
+    frame: str = setting('world', "With tf, the fixed frame that is the scenario's")
+
+    @property
+    def names_bodies(self) -> bool:
+        """Whether all the bodies share one topic, and each has a name in it."""
+        return '{name}' not in POSE_MESSAGES[self.message].topic
+
+    def topic_of(self, name: str) -> str:
+        topic = POSE_MESSAGES[self.message].topic if self.topic == _VRPN_TOPIC else self.topic
+        return topic.replace('{name}', name)
 
     def check(self) -> None:
-        if '{name}' not in self.topic:
+        if not self.names_bodies and '{name}' not in self.topic:
             raise SettingError('topic', "must hold {name}, which stands for each robot's name")
+        if self.message != 'tf' and self.frame != 'world':
+            raise SettingError('frame', 'is used only with message: tf; remove it')
         check_topic('topic', self.topic.replace('{name}', GOAL))
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from hw_bridge.motion import Velocity
 from hw_bridge.roster import Entry, RobotType, Roster
+from sheepdog_core.scenario import Scenario
 
 
 class Limits(NamedTuple):
@@ -39,3 +40,19 @@ def limits_of(roster: Roster, name: str, radius: float) -> Limits:
         max(speed, turn_rate * kind.track / 2) if kind.track else math.inf,
         kind.track,
     )
+
+
+def limit_warnings(roster: Roster, scenario: Scenario, name: str) -> list[str]:
+    """Say where the scenario describes another robot than this one."""
+    limits, metre = limits_of(roster, name, scenario.radius), scenario.units.length
+    species, warnings = name.partition('_')[0], []
+    if limits.radius > 1.1 * scenario.radius:
+        warnings.append(
+            f'its radius is {limits.radius:g} m, but the agents take it for {scenario.radius:g} m: '
+            f'set radius to {limits.radius / metre:g} in the scenario'
+        )
+    if (asked := getattr(scenario, species).max_speed) > 1.01 * limits.max_speed:
+        warnings.append(
+            f'it is held to {limits.max_speed:g} m/s, but {species}.max_speed is {asked:.3g} m/s'
+        )
+    return warnings

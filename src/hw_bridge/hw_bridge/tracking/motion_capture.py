@@ -1,15 +1,20 @@
 """Bring poses from motion capture into the scenario's frame, and notice a wrong convention."""
 
+import cmath
 import math
+import pkgutil
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from transforms3d.quaternions import quat2mat
 
 from hw_bridge.motion import Pose
-from hw_bridge.roster import GOAL, METRES_PER_UNIT, Roster
+from hw_bridge.roster import GOAL, METRES_PER_UNIT, MotionCapture, Roster
+from hw_bridge.roster.tracking import POSE_MESSAGES
 from hw_bridge.tracking.source import Measurement
 from sheepdog_core.arrays import Floats
+from sheepdog_core.errors import InputError
 
 Y_UP = 'its poses have y up: set motion_capture.up_axis: y (or z, if this is wrong)'
 MILLIMETRES = 'its poses are in millimetres: set motion_capture.length_unit: mm (or m, if not)'
@@ -24,6 +29,18 @@ _UPRIGHT = math.cos(math.radians(10))
 _STEEPEST = math.sin(math.radians(30))
 # A stamp that is older comes from another clock, such as a simulator's, and tells no age.
 _OTHER_CLOCK = 86400.0
+
+
+def message_type(settings: MotionCapture) -> Any:
+    """Import the class of the messages that carry the poses."""
+    package, name = POSE_MESSAGES[settings.message].type.split('/')
+    try:
+        return pkgutil.resolve_name(f'{package}.msg:{name}')
+    except ImportError:
+        raise InputError(
+            f'robots: motion_capture.message: {settings.message} needs the ROS package {package}; '
+            'install it, and source its workspace before you start sheepdog'
+        ) from None
 
 
 class MotionCaptureFrame:
@@ -62,10 +79,11 @@ class MotionCaptureFrame:
             )
         if problem:
             return Measurement(name, now, None, problem)
-        heading = math.atan2(axes[1, 0], axes[0, 0])
-        heading += math.radians(self._roster.robots[name].heading_offset)
-        pose = Pose(complex(place[0], place[1]), math.remainder(heading, math.tau))
-        return Measurement(name, now - age, pose)
+        entry = self._roster.robots[name]
+        x, y, turned = entry.origin or (0.0, 0.0, 0.0)
+        at = complex(x, y) + complex(place[0], place[1]) * cmath.rect(1, math.radians(turned))
+        heading = math.atan2(axes[1, 0], axes[0, 0]) + math.radians(turned + entry.heading_offset)
+        return Measurement(name, now - age, Pose(at, math.remainder(heading, math.tau)))
 
     def _convention_problem(self, name: str, place: Floats, axes: Floats) -> str:
         if self._settings.length_unit is None and self._looks_like_millimetres(place):
