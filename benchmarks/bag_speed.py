@@ -16,7 +16,7 @@ from pathlib import Path
 from graph_speed import SHEEPDOG, TIMEOUT
 
 from sheepdog_core.graph import topics
-from sheepdog_lab.bags.gaps import answers_states
+from sheepdog_lab.bags.gaps import is_step_topic
 from sheepdog_lab.bags.reader import Bag
 from sheepdog_lab.bags.records import stamp_in
 from sheepdog_lab.bags.writer import BagWriter
@@ -65,7 +65,7 @@ def repeated(source: Path, target: Path) -> Path:
             entries, shift = [], lap * (READING_STEPS + 1)
             for topic, received, data in bag.messages():
                 message = bytearray(data)
-                if topic.name == topics.STATE or answers_states(topic):
+                if topic.name == topics.STATE or is_step_topic(topic):
                     struct.pack_into(
                         '<iI', message, 4, *divmod(stamp_in(data) + shift * 10**8, 10**9)
                     )

@@ -43,10 +43,10 @@ class Monitor:
 
     def _on_state(self, state: HerdState, scenario: Scenario) -> None:
         if self._state is None or state.run != self._state.run:
-            self._run = StateSummariser(scenario)
+            self._summariser = StateSummariser(scenario)
             self._bar.close()
         self._state = state
-        self._run.add(state, scenario)
+        self._summariser.add(state, scenario)
         self._show_progress(state, scenario)
         self._follower.acknowledge(state.header.stamp)
         self._finish_if_due()
@@ -55,7 +55,7 @@ class Monitor:
         self._events[event.run].append(records.Event(event.step, event.kind, event.detail))
 
     def _take_events(self) -> None:
-        """Events go out before the run's end does, but topics take turns at their callbacks."""
+        """Events are published before the end of the run, but their callbacks may come later."""
         with self._log.handle:
             while taken := self._log.handle.take_message(Event, False):
                 self._on_event(taken[0])
@@ -84,8 +84,8 @@ class Monitor:
         self._ending = None
         self._bar.close()
         self._take_events()
-        disturbances = self._run.disturbances(self._events[state.run], ended=True)
-        summary = self._run.summary(ending.steps_per_second or None, disturbances)
+        disturbances = self._summariser.disturbances(self._events[state.run], ended=True)
+        summary = self._summariser.summary(ending.steps_per_second, disturbances)
         if self._summary_file:
             with replacing(self._summary_file) as draft:
                 draft.write_text(as_json(summary))

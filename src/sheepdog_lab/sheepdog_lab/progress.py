@@ -17,7 +17,7 @@ class _Lines(io.TextIOBase):
 
 
 def progress_bar(total: float | None, unit: str, **options: Any) -> 'tqdm[Any]':
-    """Make a bar that stays silent for short work, and is sparing where nobody can redraw it."""
+    """Make a bar that stays hidden for short work, and prints rarely outside a terminal."""
     defaults: dict[str, Any] = {'delay': 1.0, 'leave': False}
     if sys.stderr.isatty():
         defaults.update(file=sys.stderr, mininterval=0.2, dynamic_ncols=True)

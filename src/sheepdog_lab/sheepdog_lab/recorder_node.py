@@ -34,14 +34,14 @@ from sheepdog_msgs.msg import RunStatus
 # this many steps, so that the world need not wait, or after this many seconds.
 _BATCH_STEPS = WINDOW // 2
 _BATCH_SECONDS = 0.25
-_SHORTEST_NAP, _LONGEST_NAP = 0.001, 0.02
+_SHORTEST_SLEEP, _LONGEST_SLEEP = 0.001, 0.02
 _DISCOVERY_SECONDS = 0.5
-# For the last words of the other nodes, which are asked to stop when we are.
+# The time to wait for the last messages of the other nodes, which stop when the recorder does.
 _LINGER_SECONDS = 0.2
-# Their `run` tells when the next bag is due.
+# The field `run` of these topics tells when to start the next bag.
 _NUMBERED = (topics.SCENARIO, topics.EVENTS, topics.STATE)
-# Said once, and true for every run.
-_STANDING = (topics.PROVENANCE, '/tf_static')
+# These are published once, and apply to every run.
+_STATIC = (topics.PROVENANCE, '/tf_static')
 
 
 class Recorder:
@@ -65,7 +65,7 @@ class Recorder:
         self._acknowledged = (-1, False)
         self._states: list[Entry] = []
         self._batch_taken = self._discovered = -math.inf
-        self._step_seconds = _LONGEST_NAP
+        self._step_seconds = _LONGEST_SLEEP
 
     def poll(self) -> float:
         """Do what is due, and return the seconds until more may be."""
@@ -82,7 +82,7 @@ class Recorder:
             self._batch_taken = now
             self._take_batch()
             self._acknowledge()
-        return min(max(2 * self._step_seconds, _SHORTEST_NAP), _LONGEST_NAP)
+        return min(max(2 * self._step_seconds, _SHORTEST_SLEEP), _LONGEST_SLEEP)
 
     def finish(self) -> None:
         time.sleep(_LINGER_SECONDS)
@@ -91,8 +91,8 @@ class Recorder:
 
     def _take_batch(self) -> None:
         entries, self._states = self._states, []
-        for tap in self._subscriptions.values():
-            tap.drain(entries)
+        for subscription in self._subscriptions.values():
+            subscription.drain(entries)
         entries.sort(key=itemgetter(0))
         while self._bag_per_run and (first := self._start_of_next_run(entries)) is not None:
             self._bag.write(entries[:first])
@@ -116,18 +116,18 @@ class Recorder:
         names = (Path(f'{self._folder}-{number}') for number in itertools.count(2))
         folder = next(name for name in names if not os.path.lexists(name))
         self._bag = BagWriter(folder, self._provenance)
-        standing = (
-            self._subscriptions[name].latest for name in _STANDING if name in self._subscriptions
+        static = (
+            self._subscriptions[name].latest for name in _STATIC if name in self._subscriptions
         )
-        self._bag.write([(now, *entry[1:]) for entry in standing if entry])
+        self._bag.write([(now, *entry[1:]) for entry in static if entry])
 
     def _close_bag(self) -> None:
         self._bag.close()
         say(f'recorded {self._bag.folder}')
 
     def _latest(self, name: str) -> bytes | None:
-        tap = self._subscriptions.get(name)
-        return tap.latest[3] if tap and tap.latest else None
+        subscription = self._subscriptions.get(name)
+        return subscription.latest[3] if subscription and subscription.latest else None
 
     def _acknowledge(self) -> None:
         if (status := self._latest(topics.STATUS)) is None:
@@ -161,12 +161,12 @@ def main() -> None:
     parser.add_argument('--folder', type=Path, required=True, help='the bag, which must not exist')
     parser.add_argument('--provenance', type=Path, metavar='FILE', help='JSON to keep with it')
     parser.add_argument(
-        '--step-topic', action='append', default=[], metavar='TOPIC', help='one to wait for'
+        '--step-topic', action='append', default=[], metavar='TOPIC', help='a topic to wait for'
     )
     parser.add_argument(
         '--bag-per-run', action='store_true', help='put later runs in FOLDER-2, FOLDER-3, ...'
     )
-    # Woken by each message, the middleware's threads would otherwise interrupt its sender.
+    # Each message wakes the middleware's threads, which would otherwise interrupt its sender.
     with contextlib.suppress(AttributeError, OSError):
         os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     run_process(parser, _run)

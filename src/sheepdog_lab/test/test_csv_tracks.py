@@ -5,6 +5,7 @@ import datetime as dt
 import io
 import math
 import random
+import re
 import tracemalloc
 
 import numpy as np
@@ -152,6 +153,20 @@ def test_a_body_that_drops_out_is_left_out_and_named(load, blank):
     assert measured(run) == pytest.approx(EXPECTED | {'cohesion': 16 / 21})
     assert 'no position of sheep_1 for 5 frames' in run.notes[0]
     assert not run.complete
+
+
+@pytest.mark.parametrize(
+    ('content', 'note'),
+    [
+        (re.sub(r',[^,]*\n', '\n', WIDE), "left out the column 'dog.x', which has no pair"),
+        (re.sub(r',[\d.]*\n', ',\n', WIDE), 'left out dog, for which no row has both x and y'),
+        (re.sub(r'(dog,.*,).*', r'\1', CLEAN), 'left out dog_0, for which no row has both x and y'),
+    ],
+    ids=['no column', 'empty column', 'empty cells'],
+)
+def test_a_body_that_never_has_a_whole_position_is_named(load, content, note):
+    run = load(content)
+    assert (run.summary['dogs'], run.notes) == (0, [note])
 
 
 def test_no_velocity_spans_missing_frames(load):

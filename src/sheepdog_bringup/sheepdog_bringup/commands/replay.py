@@ -1,4 +1,4 @@
-"""Publish a bag again and show it, or ask what another dog would have done.
+"""Publish a bag again and show it, or show what another strategy would have done.
 
 A replay keeps to loopback and to a ROS domain of its own, and publishes commands only under
 /replay, so it cannot move a robot. --strategy and --set need no ROS, and publish nothing.
@@ -30,37 +30,43 @@ _PLAYING = ('rate', 'start', 'paused', 'hold', 'no-view')
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add('bag', type=Path, metavar='BAG')
-    add('--run', dest='number', type=int, metavar='N', help='of several (default: last finished)')
+    add('--run', dest='number', type=int, metavar='N', help='which run (default: last finished)')
     add = parser.add_argument_group('playing').add_argument
-    about = f'multiple of real time; 0 is flat out (default: {DEFAULT_RATE:g}, or 1 for robots)'
+    about = f'multiple of real time; 0 is no limit (default: {DEFAULT_RATE:g}, or 1 for robots)'
     add('--rate', type=float, metavar='X', help=about)
     add('--start', type=int, metavar='STEP', help='where to begin (default: 0)')
     add('--paused', action='store_true', help='wait at the first step')
     add('--hold', action='store_true', help='stay up after the last step, even if nobody watches')
     add('--no-view', action='store_true', help='do not serve the browser view')
-    add = parser.add_argument_group('asking another dog').add_argument
+    add = parser.add_argument_group('comparing with another strategy').add_argument
     add('--strategy', metavar='NAME', help='an installed strategy, or FILE.py[:CLASS]')
-    add('--set', action='append', default=[], metavar='KEY=VALUE', help='change a gain, say')
+    add(
+        '--set',
+        action='append',
+        default=[],
+        metavar='KEY=VALUE',
+        help='change a key, such as a gain',
+    )
     add('--json', action='store_true', help='print the differences as JSON')
     add('--plot', type=Path, metavar='FILE.png', help='draw them')
 
 
 def run(arguments: argparse.Namespace) -> int:
-    asking = bool(arguments.strategy or arguments.set)
-    _check(arguments, asking)
+    comparing = bool(arguments.strategy or arguments.set)
+    _check(arguments, comparing)
     recorded = choose_run(load_all(arguments.bag), arguments.number)
     for note in recorded.notes:
         say(f'{recorded.name}: {note}')
-    return _ask(recorded, arguments) if asking else _play(recorded, arguments)
+    return _compare(recorded, arguments) if comparing else _play(recorded, arguments)
 
 
-def _check(arguments: argparse.Namespace, asking: bool) -> None:
+def _check(arguments: argparse.Namespace, comparing: bool) -> None:
     if arguments.strategy == '':
         raise InputError('--strategy: is empty; name a strategy')
     if holds_table(arguments.bag):
         raise InputError(f"{arguments.bag}: is not a bag; for CSV tracks, use 'sheepdog analyze'")
-    if not asking and (arguments.json or arguments.plot):
-        raise InputError('--json and --plot show what another dog would do; give --strategy')
+    if not comparing and (arguments.json or arguments.plot):
+        raise InputError('--json and --plot show what another strategy would do; give --strategy')
     if arguments.rate is not None and not 0.0 <= arguments.rate <= _FASTEST:
         raise InputError(f'--rate: expected 0 to {_FASTEST:,.0f}, found {arguments.rate:g}')
     if arguments.plot:
@@ -80,7 +86,7 @@ def _play(recorded: Run, arguments: argparse.Namespace) -> int:
         return supervise(plan)
 
 
-def _ask(recorded: Run, arguments: argparse.Namespace) -> int:
+def _compare(recorded: Run, arguments: argparse.Namespace) -> int:
     values = {f'--{name}': getattr(arguments, name.replace('-', '_')) for name in _PLAYING}
     if given := [
         name for name, value in values.items() if value is not None and value is not False
@@ -98,9 +104,7 @@ def _ask(recorded: Run, arguments: argparse.Namespace) -> int:
     else:
         sys.stdout.writelines(map(counterfactual_as_text, dogs))
     if arguments.plot:
-        from sheepdog_lab.reports.counterfactual_plot import (
-            plot_counterfactuals,  # Matplotlib is slow to load
-        )
+        from sheepdog_lab.reports import counterfactual_plot  # Matplotlib is slow to load
 
-        plot_counterfactuals(recorded, results, arguments.plot)
+        counterfactual_plot.plot_counterfactuals(recorded, results, arguments.plot)
     return 0

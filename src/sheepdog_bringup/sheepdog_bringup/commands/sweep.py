@@ -20,11 +20,12 @@ from sheepdog_bringup.scenario_options import add_scenario_options
 from sheepdog_core.errors import InputError, RunError
 from sheepdog_core.loading import parse_overrides
 from sheepdog_core.threads import available_cores
+from sheepdog_lab.reports.folder import SWEEP_TRIALS_NAME
 from sheepdog_lab.sweep import folder
-from sheepdog_lab.sweep.results.statistics import Tally, chosen_measures
+from sheepdog_lab.sweep.results.statistics import Statistics, chosen_measures
 from sheepdog_lab.sweep.running import Pool, run_sweep
 from sheepdog_lab.sweep.study import Study, load_study, names_a_study
-from sheepdog_lab.sweep.trials_csv import FILE_NAME, write_csv
+from sheepdog_lab.sweep.trials_csv import write_csv
 from sheepdog_lab.sweep.variants import Design, resolve_variants
 from sheepdog_lab.sweep.workers import dask_pool, local_pool
 
@@ -89,18 +90,18 @@ def _sweep(arguments: argparse.Namespace) -> None:
     measures = chosen_measures(study.settings.measures, design.summary_keys)
     with contextlib.ExitStack() as stack:
         pool = _pool(arguments, stack)
-        tally = run_sweep(design, stack.enter_context(folder.opened(arguments.out, design)), pool)
-        _report(arguments, study, design, tally, measures)
-    if failed := tally.failed.sum():
+        stats = run_sweep(design, stack.enter_context(folder.opened(arguments.out, design)), pool)
+        _report(arguments, study, design, stats, measures)
+    if failed := stats.failed.sum():
         raise RunError(
             f'{failed:,} of {len(design):,} trials failed, and the report lists them; '
-            f'the first: {tally.failures[0].error}'
+            f'the first: {stats.failures[0].error}'
         )
 
 
 def _compare_bags(arguments: argparse.Namespace, bags: Path) -> None:
     from sheepdog_lab.sweep.recorded import Recordings
-    from sheepdog_lab.sweep.results.report import About, write_report
+    from sheepdog_lab.sweep.results.report import ReportInfo, write_report
 
     for option in ('vary', 'set', 'seed', 'trials', 'workers', 'scheduler', 'plugin-timeout'):
         if getattr(arguments, option.replace('-', '_')) not in (None, []):
@@ -108,17 +109,17 @@ def _compare_bags(arguments: argparse.Namespace, bags: Path) -> None:
     recordings = Recordings(bags, arguments.by, arguments.compare)
     measures = chosen_measures(arguments.measure or (), recordings.summary_keys)
     folder.claim(arguments.out, {'source': f'the bags in {bags.resolve()}'})
-    write_csv(arguments.out / FILE_NAME, recordings.rows())
-    about = About(
+    write_csv(arguments.out / SWEEP_TRIALS_NAME, recordings.rows())
+    info = ReportInfo(
         f'Runs in {bags.resolve().name}',
         f'{len(recordings.runs):,} recorded runs: {recordings.provenance()}'
         + f'; {len(recordings.disturbed):,} disturbed' * bool(recordings.disturbed),
         '',
         [('grouped by', ', '.join(recordings.grid.names) or 'nothing')],
-        [('To look into one run:', shlex.join(['sheepdog', 'analyze', recordings.runs[0].name]))],
+        [('To analyse one run:', shlex.join(['sheepdog', 'analyze', recordings.runs[0].name]))],
         recordings.warnings(),
     )
-    sys.stdout.write(f'{write_report(arguments.out, recordings.tally(), measures, about)}\n')
+    sys.stdout.write(f'{write_report(arguments.out, recordings.statistics(), measures, info)}\n')
     if recordings.unreadable:
         raise RunError(f'{len(recordings.unreadable):,} of the bags could not be read')
 
@@ -136,9 +137,16 @@ def _pool(arguments: argparse.Namespace, stack: contextlib.ExitStack) -> Pool:
 
 
 def _report(
-    arguments: argparse.Namespace, study: Study, design: Design, tally: Tally, measures: list[str]
+    arguments: argparse.Namespace,
+    study: Study,
+    design: Design,
+    stats: Statistics,
+    measures: list[str],
 ) -> None:
-    from sheepdog_lab.sweep.results.report import About, write_report  # Matplotlib is slow to load
+    from sheepdog_lab.sweep.results.report import (  # Matplotlib is slow to load
+        ReportInfo,
+        write_report,
+    )
 
     seeds = design.seeds
     scenario = str(arguments.out / folder.scenario_names(design)[0])
@@ -146,7 +154,7 @@ def _report(
         shlex.join(['sheepdog', 'trial', scenario, '--seed', str(seeds[0])]),
         shlex.join(['sheepdog', 'launch', f'scenario:={scenario}', f'seed:={seeds[0]}']),
     )
-    about = About(
+    info = ReportInfo(
         study.settings.title or f'Sweep of {Path(arguments.scenario).stem}',
         f'{len(design):,} simulated trials: {len(design.variants):,} variants, '
         f'each with seeds {seeds[0]} to {seeds[-1]}',
@@ -157,7 +165,7 @@ def _report(
             ('To run a row of trials.csv again, give its scenario and seed:', '\n'.join(again)),
         ],
     )
-    sys.stdout.write(f'{write_report(arguments.out, tally, measures, about)}\n')
+    sys.stdout.write(f'{write_report(arguments.out, stats, measures, info)}\n')
 
 
 def _command(arguments: argparse.Namespace, design: Design) -> str:

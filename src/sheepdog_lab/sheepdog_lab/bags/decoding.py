@@ -12,7 +12,7 @@ from sheepdog_lab.bags.records import Topic
 
 
 def decode(topic: Topic, data: bytes) -> Any:
-    """Return a message with NumPy arrays for its sequences, or None if it makes no sense."""
+    """Return a message with NumPy arrays for its sequences, or None if it cannot be decoded."""
     try:
         return _types(topic.type, topic.definition).deserialize_cdr(data, topic.type)
     except (SerdeError, TypesysError, KeyError, ValueError, IndexError, AssertionError):

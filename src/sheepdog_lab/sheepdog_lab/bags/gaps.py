@@ -1,4 +1,4 @@
-"""Find the steps of which a bag lacks a message."""
+"""Find the steps for which a bag lacks a message."""
 
 from collections import defaultdict
 
@@ -8,22 +8,22 @@ from sheepdog_core.graph import topics
 from sheepdog_lab.bags.records import STAMP, Topic
 from sheepdog_lab.measures.disturbances.records import Steps
 
-_ANSWER_TYPES = (
+_STEP_TYPES = (
     'sheepdog_msgs/msg/Percept',
     'sheepdog_msgs/msg/DogStatus',
     'sheepdog_msgs/msg/Flock',
 )
 _STAMP_FIELDS = np.dtype([('sec', '<i4'), ('nanosec', '<u4')])
-# A message is at most this many states away from its own in a bag.
+# A message is at most this many states away from its own state in a bag.
 _REACH = 512
 
 
-def answers_states(topic: Topic) -> bool:
+def is_step_topic(topic: Topic) -> bool:
     """Tell whether a topic carries a message for each state, with its stamp."""
-    return topic.type.startswith(_ANSWER_TYPES) or topic.name.endswith(f'/{topics.COMMAND}')
+    return topic.type.startswith(_STEP_TYPES) or topic.name.endswith(f'/{topics.COMMAND}')
 
 
-class Answers:
+class GapFinder:
     """Checks each state for its percepts and commands, by their stamps, in constant memory."""
 
     def __init__(self) -> None:
@@ -32,7 +32,7 @@ class Answers:
         self._checked: dict[int, Steps] = defaultdict(Steps)
         self._missing: dict[str, dict[int, Steps]] = {}
 
-    def add_answer(self, topic: str, data: bytes) -> None:
+    def add_message(self, topic: str, data: bytes) -> None:
         self._stamps[topic] += data[STAMP].ljust(_STAMP_FIELDS.itemsize)
 
     def add_state(self, stamp: int, run: int, step: int) -> None:
@@ -41,7 +41,7 @@ class Answers:
             self._check(_REACH)
 
     def missing(self, run: int) -> dict[str, Steps]:
-        """Return each topic's gaps. One that shares no stamp with any state keeps its own time."""
+        """Return each topic's gaps. Skip a topic that shares no stamp with any state."""
         self._check(len(self._states))
         return {topic: runs[run] for topic, runs in self._missing.items() if runs[run]}
 

@@ -14,7 +14,7 @@ from sheepdog_core.files.shipped import data_directory
 from sheepdog_core.herd import DOG, KIND_NAMES, SHEEP
 from sheepdog_core.scenario import Scenario
 
-# Those that can change a result's last bit, and those that carry it.
+# The libraries that can change the last bit of a result, and those that send or store it.
 _LIBRARIES = ('numba', 'llvmlite', 'numpy', 'scipy', 'shapely', 'mcap', 'rclpy')
 
 

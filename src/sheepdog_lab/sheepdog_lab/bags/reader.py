@@ -1,4 +1,4 @@
-"""Stream the messages of a rosbag2: ours or `ros2 bag record`'s, whole or not."""
+"""Stream the messages of a rosbag2: from sheepdog or `ros2 bag record`, even a damaged one."""
 
 import contextlib
 import json
@@ -49,11 +49,31 @@ def bags_in(path: Path) -> list[Path]:
     return sorted(filter(is_bag, folders), key=lambda folder: natural_order(folder.name))
 
 
-def _storage_files(folder: Path) -> list[Path]:
+def bags_below(folder: Path, depth: int) -> Iterator[Path]:
+    """Yield the bags in a folder, and in its folders down to some depth."""
+    for path in _entries(folder):
+        if is_bag(path):
+            yield path
+        elif depth and path.is_dir() and not path.is_symlink():
+            yield from bags_below(path, depth - 1)
+
+
+def _entries(folder: Path) -> list[Path]:
+    with reading(folder):
+        return sorted(path for path in folder.iterdir() if not path.name.startswith('.'))
+
+
+@contextlib.contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn a failure to read a path into an `InputError`."""
     try:
-        files = {p for p in folder.iterdir() if p.name.endswith(_SUFFIXES) and p.name[0] != '.'}
+        yield
     except OSError as error:
-        raise InputError(f'{folder}: cannot be read: {error.strerror}') from None
+        raise InputError(f'{path}: cannot be read: {error.strerror}') from None
+
+
+def _storage_files(folder: Path) -> list[Path]:
+    files = {path for path in _entries(folder) if path.name.endswith(_SUFFIXES)}
     # Where compression was interrupted, the original is the whole one.
     whole = (path for path in files if path.with_suffix('') not in files)
     return sorted(whole, key=lambda path: natural_order(path.name))
@@ -80,7 +100,7 @@ class Bag(contextlib.ExitStack):
 
     @property
     def position(self) -> Position:
-        """Where `messages` may start, to give the latest message again soon."""
+        """A position from which `messages` soon gives the latest message again."""
         return self._number, self._files[self._number].position
 
     @property
@@ -90,7 +110,7 @@ class Bag(contextlib.ExitStack):
     def messages(self, start: Position = (0, 0)) -> Iterator[Message]:
         """Yield all that can be read, in the order of writing."""
         for number in range(start[0], len(self._paths)):
-            try:
+            with reading(self._paths[number]):
                 if not (file := self._open(number)):
                     continue
                 self._number = number
@@ -101,10 +121,6 @@ class Bag(contextlib.ExitStack):
                         yield *message[:2], data
                     else:
                         file.damaged.add(file.position)
-            except OSError as error:
-                raise InputError(
-                    f'{self._paths[number]}: cannot be read: {error.strerror}'
-                ) from None
 
     def faults(self) -> list[str]:
         """Say what was wrong with the files read so far."""
@@ -118,7 +134,7 @@ class Bag(contextlib.ExitStack):
         return faults
 
     def provenance(self) -> dict[str, Any]:
-        """Return what the recorder noted. Ask after reading, since a file may have to tell."""
+        """Return what the recorder noted. Call it after reading, since only a file may hold it."""
         metadata = self._metadata
         if not metadata and (file := self._files.get(min(self._files, default=0))):
             with contextlib.suppress(InputError):

@@ -10,9 +10,9 @@ from typing import Any, ClassVar
 METADATA_NAME = 'metadata.yaml'
 METADATA_KEY = 'rosbag2_bagfile_information'
 ROSBAG_VERSION = 9
-# Of what sheepdog adds to a rosbag: its provenance, and the meaning of its topics.
+# The version of what sheepdog adds to a rosbag: its provenance, and the meaning of its topics.
 FORMAT_VERSION = 1
-# In the metadata's custom_data, as JSON.
+# The key in the metadata's custom_data that holds the provenance, as JSON.
 PROVENANCE_KEY = 'sheepdog'
 
 # After the four bytes that say how it is encoded, a message starts with its header's stamp.
@@ -34,7 +34,7 @@ Message = tuple[Topic, int, bytes]
 
 
 class StorageFile(ABC):
-    """One file of a bag. Its attributes tell what `messages` has met so far."""
+    """One file of a bag. Its attributes tell what `messages` has found so far."""
 
     MAGIC: ClassVar[bytes]
 

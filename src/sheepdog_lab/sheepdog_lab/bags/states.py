@@ -13,7 +13,7 @@ from sheepdog_core.loading import scenario_from_json
 from sheepdog_core.scenario import Scenario
 from sheepdog_lab.bags import fleet_events
 from sheepdog_lab.bags.decoding import decode
-from sheepdog_lab.bags.gaps import Answers, answers_states
+from sheepdog_lab.bags.gaps import GapFinder, is_step_topic
 from sheepdog_lab.bags.reader import Bag, json_object
 from sheepdog_lab.bags.records import Topic
 from sheepdog_lab.measures.disturbances.from_events import is_of_robots
@@ -27,8 +27,8 @@ _TYPES = {
     topics.PROVENANCE: 'std_msgs/msg/String',
     fleet_events.TOPIC: 'sheepdog_msgs/msg/FleetStatus',
 }
-# A recorder may write messages out of order, and find one topic later than another. So states
-# wait: a few always, and more while their scenario has not come.
+# A recorder may write messages out of order, and find one topic later than another. So a few
+# states are always buffered, and more while their scenario has not arrived.
 _STATES_HELD, _MOST_STATES_HELD = 64, 4096
 _MOST_BODIES_HELD = 2**21
 
@@ -36,28 +36,28 @@ _MOST_BODIES_HELD = 2**21
 class StateReader:
     """Reads a bag once. The attributes are complete when `states` has ended.
 
-    `scenario` stands in where the bag has none.
+    `scenario` is used if the bag has none.
     """
 
     def __init__(self, bag: Bag, scenario: Scenario | None = None) -> None:
         self.revisions: dict[int, str] = {}  # each scenario, as JSON
         self.endings: dict[int, Any] = {}  # the status that said that a run had finished
         self.gaps: dict[int, Steps] = defaultdict(Steps)  # in each run's states
-        self.answers = Answers()
+        self.gap_finder = GapFinder()
         self.backend = ''
         self.provenance: dict[str, Any] = {}  # that nodes published
         self.faults: dict[str, None] = {}
-        self._bag, self._stand_in = bag, scenario
+        self._bag, self._fallback = bag, scenario
         self._events: dict[int, list[Event]] = defaultdict(list)  # by run
         self._fleet = fleet_events.FleetEvents()
         self._parsed: tuple[int, Scenario] | None = None
         self._left_out: Counter[str] = Counter()
 
     def events(self, run: int) -> list[Event]:
-        told = self._events[run]
-        if any(map(is_of_robots, told)):
-            return told
-        return sorted([*told, *self._fleet.by_run[run]], key=lambda event: event.step)
+        recorded = self._events[run]
+        if any(map(is_of_robots, recorded)):
+            return recorded
+        return sorted([*recorded, *self._fleet.by_run[run]], key=lambda event: event.step)
 
     def states(self) -> Iterator[tuple[Any, Scenario]]:
         """Yield each state once. The scenario is the same object while its revision is."""
@@ -72,7 +72,7 @@ class StateReader:
                 continue
             self.gaps[state.run].add(range(step + 1 if state.run == run else 0, state.step))
             run, step = state.run, state.step
-            self.answers.add_state(nanoseconds(state.header.stamp), run, step)
+            self.gap_finder.add_state(nanoseconds(state.header.stamp), run, step)
             self._fleet.assign(run, step, nanoseconds(state.header.stamp))
             yield state, scenario
         self._fleet.assign(run, step + 1)
@@ -95,13 +95,13 @@ class StateReader:
         return waiting > most or waiting * len(state.x) > _MOST_BODIES_HELD
 
     def _decoded_states(self) -> Iterator[Any]:
-        is_answer: dict[Topic, bool] = {}
+        per_step: dict[Topic, bool] = {}
         starts: dict[int, int] = {}
         for count, (topic, _, data) in enumerate(self._bag.messages()):
-            if topic not in is_answer:
-                is_answer[topic] = answers_states(topic)
-            if is_answer[topic]:
-                self.answers.add_answer(topic.name, data)
+            if topic not in per_step:
+                per_step[topic] = is_step_topic(topic)
+            if per_step[topic]:
+                self.gap_finder.add_message(topic.name, data)
             elif _TYPES.get(topic.name) != topic.type:
                 continue
             elif (message := decode(topic, data)) is None:
@@ -130,17 +130,17 @@ class StateReader:
 
     def _scenario(self, revision: int) -> Scenario:
         if not self.revisions:
-            if self._stand_in is None:
+            if self._fallback is None:
                 raise InputError(
                     f'{self._bag.path}: lacks the topic {topics.SCENARIO}; '
                     'name the scenario of the run with --scenario'
                 )
-            return self._stand_in
+            return self._fallback
         if revision not in self.revisions:
             nearest = min(
                 self.revisions, key=lambda known: (known > revision, abs(known - revision))
             )
-            fault = f'revision {revision} of the scenario is missing; {nearest} stands in'
+            fault = f'revision {revision} of the scenario is missing; {nearest} is used instead'
             self.faults[fault] = None
             revision = nearest
         if self._parsed is None or self._parsed[0] != revision:

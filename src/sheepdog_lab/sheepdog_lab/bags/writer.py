@@ -1,4 +1,4 @@
-"""Write a rosbag2 folder of MCAP files, of which all that was flushed outlasts a crash."""
+"""Write a rosbag2 folder of MCAP files, in which all that was flushed survives a crash."""
 
 import contextlib
 import json
@@ -46,7 +46,7 @@ def refuse_existing(folder: Path) -> None:
         raise InputError(f'{folder}: exists, and a bag never overwrites; name a new folder')
 
 
-class _Extent:
+class _MessageStats:
     """The messages of a file or a bag: how many, and from when to when."""
 
     def __init__(self) -> None:
@@ -75,8 +75,8 @@ class BagWriter:
         refuse_existing(folder)
         self.folder = folder
         self._provenance = {'format_version': FORMAT_VERSION, **provenance}
-        self._whole = _Extent()
-        self._files: dict[str, _Extent] = {}
+        self._whole = _MessageStats()
+        self._files: dict[str, _MessageStats] = {}
         self._broken = False
         with self._writing():
             folder.mkdir(parents=True)
@@ -94,7 +94,7 @@ class BagWriter:
             for received, published, topic, data in entries:
                 add(channels.get(topic) or self._add_channel(topic), received, data, published)
         self._whole.add(entries)
-        self._extent.add(entries)
+        self._stats.add(entries)
 
     def flush(self) -> None:
         """Hand all messages so far to the operating system."""
@@ -125,7 +125,7 @@ class BagWriter:
     def _open_file(self) -> None:
         self._name = f'{self.folder.name}_{len(self._files)}.mcap'
         self._file = (self.folder / self._name).open('xb')
-        self._extent = self._files[self._name] = _Extent()
+        self._stats = self._files[self._name] = _MessageStats()
         self._schemas: dict[str, int] = {}
         self._channels: dict[Topic, int] = {}
         self._index_entries = 0
@@ -142,7 +142,7 @@ class BagWriter:
         self._file.close()
 
     def _add_metadata(self) -> None:
-        text = _as_yaml(self._metadata(self._extent, [self._name]))
+        text = _as_yaml(self._metadata(self._stats, [self._name]))
         self._writer.add_metadata('rosbag2', {'serialized_metadata': text})
 
     def _add_channel(self, topic: Topic) -> int:
@@ -156,7 +156,7 @@ class BagWriter:
         )
         return self._channels.setdefault(topic, channel)
 
-    def _metadata(self, extent: _Extent, files: Iterable[str]) -> dict[str, Any]:
+    def _metadata(self, stats: _MessageStats, files: Iterable[str]) -> dict[str, Any]:
         topics = [
             {
                 'topic_metadata': {
@@ -168,12 +168,12 @@ class BagWriter:
                 },
                 'message_count': count,
             }
-            for topic, count in sorted(extent.counts.items(), key=lambda item: item[0].name)
+            for topic, count in sorted(stats.counts.items(), key=lambda item: item[0].name)
         ]
         return {
             'version': ROSBAG_VERSION,
             'storage_identifier': 'mcap',
-            **extent.described(),
+            **stats.described(),
             'topics_with_message_count': topics,
             'compression_format': '',
             'compression_mode': '',

@@ -9,7 +9,7 @@ from sheepdog_core.arrays import Floats, Integers
 from sheepdog_lab.measures.series import Series
 
 LEFT, RIGHT = 1, -1
-# A dog that holds the line has not changed sides each time that it wobbles.
+# Within this angle of the line to the goal, a dog does not count as changing sides.
 DEAD_BAND = math.radians(3.0)
 # Without a goal, the herd's course is taken over this many seconds either side of a frame.
 COURSE_SECONDS = 1.0

@@ -12,8 +12,8 @@ import numpy as np
 from sheepdog_core.arrays import Floats, Integers
 from sheepdog_core.kernels import kernel
 
-# Half of the cells that can hold a sheep within the gap; the other half look this way. Those that
-# touch come first, and mostly leave nothing for the rest to do.
+# Half of the cells that can hold a sheep within the gap; symmetry covers the other half. The
+# cells that touch come first, since they usually make the others unnecessary.
 _TOUCHING = ((1, 0), (0, 1), (1, 1), (1, -1))
 _BEYOND = ((2, 0), (0, 2), (2, 1), (2, -1), (1, 2), (1, -2), (2, 2), (2, -2))
 _OFFSETS = np.array(_TOUCHING + _BEYOND)
@@ -119,13 +119,13 @@ def _within_gap(grid: _HashedCells, cell: int, other: int, positions: Floats, ga
     sheep = grid.first[cell]
     while sheep >= 0:
         x, y = positions[sheep, 0], positions[sheep, 1]
-        # The box spares two dense clumps, just out of reach, the comparison of every pair.
+        # The box avoids comparing every pair in two dense cells that are just too far apart.
         beside = max(boxes[other, 0] - x, x - boxes[other, 2], 0.0)
         above = max(boxes[other, 1] - y, y - boxes[other, 3], 0.0)
-        mate = grid.first[other] if beside * beside + above * above <= gap * gap else -1
-        while mate >= 0:
-            if (positions[mate, 0] - x) ** 2 + (positions[mate, 1] - y) ** 2 <= gap * gap:
+        neighbour = grid.first[other] if beside * beside + above * above <= gap * gap else -1
+        while neighbour >= 0:
+            if (positions[neighbour, 0] - x) ** 2 + (positions[neighbour, 1] - y) ** 2 <= gap * gap:
                 return True
-            mate = following[mate]
+            neighbour = following[neighbour]
         sheep = following[sheep]
     return False

@@ -22,9 +22,10 @@ class StateSummariser:
     def __init__(self, scenario: Scenario, watchers: Iterable[Watcher] = ()) -> None:
         self.summariser = Summariser(scenario)
         self.log = StateLog(scenario)
+        self.first_scenario = scenario
+        self.estimated = False  # whether any state had estimated positions
         self._watchers = [self.summariser.add, *watchers]
         self._frames: list[Tracks] = []
-        self._collisions: int | None = 0
         self._next_step = 0
         self._blank: Tracks | None = None  # the latest frames that stand for missing states
 
@@ -32,10 +33,10 @@ class StateSummariser:
         """Take a state, with the revision of the scenario that it names."""
         self._skip_to(state, scenario)
         if self._frames:
-            # A state tells what the dogs made of the step before it.
+            # A state reports what the dogs saw in the step before it.
             before = self._frames[-1]
             for number, dog in enumerate(state.dogs):
-                # A dog that is lost gets no true percept.
+                # A dog whose position is unknown gets no real percept.
                 if not np.isnan(before.dogs[-1, number, 0]) or before is self._blank:
                     before.goal_hidden[-1, number] = not dog.sees_goal
                     before.substitute[-1, number] = dog.substitute
@@ -47,7 +48,8 @@ class StateSummariser:
         self.log.add(state, herd, scenario)
         self._frames.append(Tracks.of_herd(herd, scenario.units.step))
         self._frames[-1].paused[0] = self.log.paused
-        self._collisions = None if state.estimated else state.collisions
+        self.last_state = state
+        self.estimated |= state.estimated
         self._next_step = state.step + 1
 
     def disturbances(self, events: Sequence[Event], *, ended: bool) -> list[Disturbance]:
@@ -68,8 +70,8 @@ class StateSummariser:
     ) -> Summary:
         """Return the summary up to the last state added."""
         self.flush()
-        summary = self.summariser.summary(steps_per_second, self._collisions or 0)
-        if self._collisions is None:
+        summary = self.summariser.summary(steps_per_second or None, self.last_state.collisions)
+        if self.last_state.estimated:
             summary['collisions'] = None
         if disturbances:
             summary[SUMMARY_KEY] = [each.note for each in disturbances]
@@ -88,7 +90,7 @@ class StateSummariser:
             self._next_step = missing.stop
 
     def flush(self) -> None:
-        """Hand the watchers the frames that wait."""
+        """Pass the buffered frames to the watchers."""
         if self._frames:
             chunk, self._frames = Tracks.joined(self._frames), []
             for watcher in self._watchers:

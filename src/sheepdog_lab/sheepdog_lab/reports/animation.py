@@ -12,8 +12,6 @@ from sheepdog_lab.reports.scene import Scene, view_of
 from sheepdog_lab.runs.run import Run
 from sheepdog_lab.tracks.frames import Tracks
 
-MEDIA_TYPE = 'image/webp'
-
 _MOST_FRAMES = 200
 _FRAME_MILLISECONDS, _LAST_FRAME_MILLISECONDS = 70, 1500
 

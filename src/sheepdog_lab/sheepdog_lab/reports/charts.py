@@ -1,4 +1,4 @@
-"""The figures of a report that go by time. Draw them inside `figure_style`."""
+"""The figures of a report that have a time axis. Draw them inside `figure_style`."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from sheepdog_core import palette
-from sheepdog_core.arrays import Floats
+from sheepdog_core.arrays import Floats, Integers
 from sheepdog_core.wording import counted
 from sheepdog_lab.measures.disturbances import records
 from sheepdog_lab.reports.track_plot import legend_below
@@ -51,18 +51,18 @@ def stacked(rows: int, height: float) -> tuple[Figure, list[Axes]]:
     return figure, panels
 
 
-def shade(
-    axes: Axes, time: Floats, where: Floats, label: str, colour: str = _HIDDEN_COLOUR
-) -> None:
+def spans_of(flags: Floats) -> Integers:
+    """Return the start and the end of each stretch of frames at which `flags` is 1."""
+    return np.flatnonzero(np.diff(flags == 1, prepend=False, append=False)).reshape(-1, 2)
+
+
+def shade(axes: Axes, time: Floats, where: Floats, label: str) -> None:
     """Shade the whole height, from each frame at which `where` is 1 to the next frame."""
-    edges = np.flatnonzero(np.diff(np.concatenate([[False], where == 1, [False]])))
-    if spans := [
-        (start, end - start) for start, end in time.take(edges, mode='clip').reshape(-1, 2)
-    ]:
+    if spans := [(start, end - start) for start, end in time.take(spans_of(where), mode='clip')]:
         limits = axes.dataLim.frozen()
-        place = axes.get_xaxis_transform()
+        place, colour = axes.get_xaxis_transform(), _HIDDEN_COLOUR
         bars = axes.broken_barh(spans, (0, 1), transform=place, color=colour, linewidth=0, zorder=0)
-        bars.set_snap(False)  # or a glimpse of one step would vanish
+        bars.set_snap(False)  # otherwise a span of one step may not be drawn
         axes.dataLim.set(limits)
         axes.fill([], [], color=colour, label=label)
 
@@ -75,17 +75,14 @@ def mark_disturbances(axes: Axes, run: Run, time: Floats, colour: Any = None) ->
     place, limits = axes.get_xaxis_transform(), axes.dataLim.frozen()
     for kind, _, steps, spans in run.disturbances:
         own_colour, marker, level = _MARKS[kind]
-        look: dict[str, Any] = {
-            'color': own_colour if colour is None else colour,
-            'transform': place,
-        }
+        look: dict[str, Any] = {'color': colour or own_colour, 'transform': place}
         at = time.take(np.array([*steps, *(span.start for span in spans)], int), mode='clip')
         axes.plot(at, [level] * len(at), marker, markersize=5, clip_on=False, zorder=4, **look)
         if len(steps) <= _MOST_LINES:
             axes.vlines(at[: len(steps)], 0.0, 1.0, linewidth=0.7, alpha=0.6, **look)
         ends = time.take(np.array([span.stop for span in spans], int), mode='clip')
         axes.hlines([level] * len(ends), at[len(steps) :], ends, linewidth=3, alpha=0.5, **look)
-        axes.plot([], [], marker, color=own_colour if colour is None else 'grey', label=kind)
+        axes.plot([], [], marker, color='grey' if colour else own_colour, label=kind)
     axes.dataLim.set(limits)
     if run.disturbances:  # the marks may lie where no curve does
         axes.update_datalim([(time[0], 0.0), (time[-1], 0.0)], updatey=False)

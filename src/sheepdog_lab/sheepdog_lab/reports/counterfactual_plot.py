@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from sheepdog_core import palette
 from sheepdog_core.files.outputs import replacing
 from sheepdog_lab.reports.charts import mark_disturbances, shade
-from sheepdog_lab.reports.maps import pictures_of
+from sheepdog_lab.reports.maps import key_frames_of
 from sheepdog_lab.reports.page import figure_style
 from sheepdog_lab.reports.track_plot import draw_tracks, legend_below
 from sheepdog_lab.runs.counterfactual import Counterfactual
@@ -26,7 +26,7 @@ _LOOK_AHEAD = 0.25
 def plot_counterfactuals(run: Run, results: Sequence[Counterfactual], path: Path) -> None:
     figure = Figure(figsize=(8.0, 9.5))
     field, chart = figure.subplots(2, height_ratios=(3, 1))
-    draw_tracks(field, pictures_of(run).tracks, run.scenario, run.unit_name)
+    draw_tracks(field, key_frames_of(run).tracks, run.scenario, run.unit_name)
     unit = run.scenario.units.length
     for result in results:
         _draw_arrows(field, run, result)

@@ -1,4 +1,4 @@
-"""The files of a report. The page that is in a folder tells which of its figures are ours."""
+"""The files of a report. The page that is in a folder lists the figures that belong to it."""
 
 import re
 from collections.abc import Iterable, Mapping

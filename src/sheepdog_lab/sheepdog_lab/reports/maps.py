@@ -23,16 +23,16 @@ _PHASES = {
 }
 
 
-class Pictures(NamedTuple):
+class KeyFrames(NamedTuple):
     """The frames of a run that get drawn."""
 
     tracks: Tracks  # thinned to what a figure can show
     snapshots: dict[str, Tracks]  # by title
     outcome: Tracks  # at the herd's nearest to the goal, or without a goal, at the end
-    phases: dict[str, Tracks]  # of one turn of the first dog's cycle, if it made one
+    phases: dict[str, Tracks]  # of one whole cycle of the first dog, if it made one
 
 
-def pictures_of(run: Run) -> Pictures:
+def key_frames_of(run: Run) -> KeyFrames:
     """Choose the frames, and read them in one pass."""
     series = run.series
     known = np.flatnonzero(~np.isnan(series.measures['centre_x']))
@@ -40,7 +40,7 @@ def pictures_of(run: Run) -> Pictures:
     snapshots = known[np.unique(np.linspace(0, len(known) - 1, _SNAPSHOTS).round().astype(int))]
     distances = series.measures['goal_distance']
     outcome = int(known[-1] if np.isnan(distances).all() else np.nanargmin(distances))
-    phases = _one_turn(run)
+    phases = _one_cycle(run)
     wanted, frames = {*snapshots.tolist(), outcome, *phases.values()}, {}
     thinned, seen = ThinnedTracks(), 0
 
@@ -52,7 +52,7 @@ def pictures_of(run: Run) -> Pictures:
         seen += len(chunk)
 
     run.stream(watch)
-    return Pictures(
+    return KeyFrames(
         thinned.tracks(),
         {f'step {step}, {series.time[step]:.4g} s': frames[step] for step in snapshots.tolist()},
         frames[outcome],
@@ -60,26 +60,26 @@ def pictures_of(run: Run) -> Pictures:
     )
 
 
-def _one_turn(run: Run) -> dict[str, int]:
-    """Return a step from each phase, of the middle one of the turns that have all four in order."""
+def _one_cycle(run: Run) -> dict[str, int]:
+    """Return a step from each phase of a cycle. Of the whole cycles, take the middle one."""
     if not run.dog_ids:
         return {}
     states = np.column_stack([run.cycle().side, run.series.goal_hidden[:, 0] == 1.0])
     starts = np.flatnonzero(np.append(True, np.diff(states, axis=0).any(axis=1)))
     middles = (starts + np.append(starts[1:], len(states)) - 1) // 2
     order = [tuple(state) for state in states[starts].tolist()]
-    turns = [at for at in range(len(order)) if order[at : at + 4] == list(_PHASES)]
-    if not turns:
+    cycles = [at for at in range(len(order)) if order[at : at + 4] == list(_PHASES)]
+    if not cycles:
         return {}
-    first = turns[len(turns) // 2]
+    first = cycles[len(cycles) // 2]
     return dict(zip(_PHASES.values(), middles[first : first + 4].tolist(), strict=True))
 
 
 def tracks_figure(
-    runs: Sequence[Run], pictures: Sequence[Pictures], titles: Sequence[str]
+    runs: Sequence[Run], chosen: Sequence[KeyFrames], titles: Sequence[str]
 ) -> Figure:
     figure, panels = _grid(len(runs), 6.4 if len(runs) == 1 else 4.0)
-    for axes, run, drawn, title in zip(panels, runs, pictures, titles, strict=True):
+    for axes, run, drawn, title in zip(panels, runs, chosen, titles, strict=True):
         draw_tracks(axes, drawn.tracks, run.scenario, run.unit_name)
         axes.set_title(title)
     legend_below(figure, *panels)
@@ -98,17 +98,17 @@ def snapshots_figure(run: Run, frames: dict[str, Tracks]) -> Figure:
 
 
 def outcomes_figure(
-    runs: Sequence[Run], pictures: Sequence[Pictures], titles: Sequence[str]
+    runs: Sequence[Run], chosen: Sequence[KeyFrames], titles: Sequence[str]
 ) -> Figure:
     figure, panels = _grid(len(runs), 3.6)
-    # Runs in one unit share a view, so that the eye can compare their distances.
+    # Runs in one unit share a view, so that their distances can be compared.
     alike = len({run.unit_name for run in runs}) == 1
     views = np.array(
-        [view_of(p.outcome, r.scenario.units.length) for r, p in zip(runs, pictures, strict=True)]
+        [view_of(p.outcome, r.scenario.units.length) for r, p in zip(runs, chosen, strict=True)]
     )
     if alike:
         views[:] = views[:, 0].min(axis=0), views[:, 1].max(axis=0)
-    for axes, run, drawn, title, view in zip(panels, runs, pictures, titles, views, strict=True):
+    for axes, run, drawn, title, view in zip(panels, runs, chosen, titles, views, strict=True):
         Scene(axes, run, view).show(drawn.outcome)
         distance = run.summary['guidance_distance']
         outcome = 'at the end' if distance is None else f'guidance distance {distance:.4g}'

@@ -18,7 +18,7 @@ from sheepdog_lab.measures.summary_text import as_text
 from sheepdog_lab.reports.folder import ANIMATION_NAME, FIGURES_NAME, PAGE_NAME, write_files
 
 _STYLE = {
-    # A label may be a user's text, in which a dollar is only a dollar.
+    # A label may be a user's text, in which a dollar sign does not start a formula.
     'text.parse_math': False,
     'font.size': 9.0,
     'figure.figsize': (6.4, 3.8),
@@ -84,13 +84,12 @@ class Report:
             with figure_style(), io.BytesIO() as buffer:
                 figure.savefig(buffer, format=suffix, metadata=metadata)
                 self.files[f'{name}.{suffix}'] = buffer.getvalue()
-        self._add_media(self.files[f'{name}.png'], 'image/png', caption, name)
+        self._add_image(self.files[f'{name}.png'], 'png', caption, f'{FIGURES_NAME}/{name}')
 
-    def animation(self, data: bytes, media_type: str, caption: str = '') -> None:
-        """Show an encoded animation, such as an 'image/webp', 'image/gif' or 'video/mp4'."""
-        if media_type == 'image/webp':
-            self.files[ANIMATION_NAME] = data
-        self._add_media(data, media_type, caption, '')
+    def animation(self, webp: bytes, caption: str = '') -> None:
+        """Show an animation, which is also saved in the folder of figures."""
+        self.files[ANIMATION_NAME] = webp
+        self._add_image(webp, 'webp', caption, '')
 
     def write(self, folder: Path) -> Path:
         """Write the page and its figures, and return the page's path."""
@@ -108,7 +107,6 @@ class Report:
     def _add(self, kind: str, **fields: Any) -> None:
         self._blocks.append({'kind': kind, **fields})
 
-    def _add_media(self, data: bytes, media_type: str, caption: str, name: str) -> None:
-        source = f'data:{media_type};base64,{base64.b64encode(data).decode()}'
-        saved_as = f'{FIGURES_NAME}/{name}' if name else ''
-        self._add(media_type.partition('/')[0], source=source, caption=caption, saved_as=saved_as)
+    def _add_image(self, data: bytes, suffix: str, caption: str, saved_as: str) -> None:
+        source = f'data:image/{suffix};base64,{base64.b64encode(data).decode()}'
+        self._add('image', source=source, caption=caption, saved_as=saved_as)

@@ -27,7 +27,7 @@ _HERD_CAPTION = (
     "Cohesion is a sheep's mean distance from the herd's centre. Polarisation is the length of "
     'the mean unit velocity: 1 when all go the same way. Velocities are forward differences.'
 )
-_TRACKS_CAPTION = "Tracks, as in the paper's Figure 7. Hollow marks are starts; filled ones, ends."
+_TRACKS_CAPTION = "Tracks, as in the paper's Figure 7. They go from hollow marks to filled ones."
 _BACKENDS = {'sim': 'simulated', 'emulated': 'on emulated robots', 'hardware': 'on robots'}
 
 
@@ -47,31 +47,29 @@ def _single(run: Run) -> Report:
     report = Report(labels_of([run])[0], _headline(run))
     for note in run.notes:
         report.warning(_sentence(note))
-    pictures, series = maps.pictures_of(run), run.series
+    chosen, series = maps.key_frames_of(run), run.series
     report.section('Summary')
     report.table(
         [], _summary_rows([run]), f'Lengths are in {run.unit_name}, and speeds per second.'
     )
 
     report.section('Tracks')
-    report.figure('tracks', maps.tracks_figure([run], [pictures], ['']), _TRACKS_CAPTION)
-    film = animation.animate(run, pictures.tracks)
-    report.animation(
-        film, animation.MEDIA_TYPE, f'The whole run, which took {series.time[-1]:.4g} s.'
-    )
+    report.figure('tracks', maps.tracks_figure([run], [chosen], ['']), _TRACKS_CAPTION)
+    caption = f'The whole run, which took {series.time[-1]:.4g} s.'
+    report.animation(animation.animate(run, chosen.tracks), caption)
     caption = "Snapshots, as in the paper's Figures 9 and 11."
-    report.figure('snapshots', maps.snapshots_figure(run, pictures.snapshots), caption)
+    report.figure('snapshots', maps.snapshots_figure(run, chosen.snapshots), caption)
 
     if run.summary['guidance_distance'] is not None:
         report.section('Distance to the goal')
         caption = "From the herd's centre. Its least value is the guidance distance (equation 25)."
         report.figure('distance', charts.distance_figure(run), caption)
         caption = "The herd at its nearest to the goal, as in the paper's Figure 14."
-        report.figure('nearest', maps.outcomes_figure([run], [pictures], ['']), caption)
+        report.figure('nearest', maps.outcomes_figure([run], [chosen], ['']), caption)
     if run.summary['goal_lost_fraction'] is not None:
         _add_sight(report, run)
     if run.dog_ids:
-        _add_cycle(report, run, pictures)
+        _add_cycle(report, run, chosen)
     report.section('The herd')
     report.figure('herd', charts.measures_figure([run], [''], _HERD_MEASURES), _HERD_CAPTION)
     if run.has_scenario:
@@ -84,25 +82,18 @@ def _add_sight(report: Report, run: Run) -> None:
     rows = []
     for dog, name in enumerate(run.dog_ids):
         hidden, substitutes = run.series.goal_hidden[:, dog], run.series.substitute[:, dog]
-        edges = np.flatnonzero(np.diff(np.concatenate([[False], hidden == 1.0, [False]])))
-        known, spells = hidden[~np.isnan(hidden)], np.diff(edges)[::2]
+        known, lengths = hidden[~np.isnan(hidden)], np.diff(charts.spans_of(hidden))
         sheep, counts = np.unique(substitutes[substitutes >= 0], return_counts=True)
-        commonest = [f'sheep_{sheep[at]} ({counts[at]})' for at in np.argsort(-counts)[:3]]
+        top = [f'sheep_{sheep[at]} ({counts[at]})' for at in np.argsort(-counts)[:3]]
         share = float(known.mean()) if len(known) else None
-        rows.append([name, share, len(spells), spells.max(initial=0), ', '.join(commonest) or None])
-    header = [
-        'dog',
-        'share of steps hidden',
-        'times lost',
-        'longest (steps)',
-        'stood in most (steps)',
-    ]
-    report.table(header, rows)
+        rows.append([name, share, len(lengths), lengths.max(initial=0), ', '.join(top) or None])
+    header = ['share of steps hidden', 'times lost', 'longest (steps)', 'stood in most (steps)']
+    report.table(['dog', *header], rows)
     caption = 'When the goal was hidden, and which sheep stood in for it.'
     report.figure('sight', charts.sight_figure(run), caption + _dogs_left_out(run))
 
 
-def _add_cycle(report: Report, run: Run, pictures: maps.Pictures) -> None:
+def _add_cycle(report: Report, run: Run, chosen: maps.KeyFrames) -> None:
     report.section('The left-right cycle')
     if run.cycle().has_goal:
         what = "the dog sees the goal on the other side of the herd's centre than it last did"
@@ -111,9 +102,9 @@ def _add_cycle(report: Report, run: Run, pictures: maps.Pictures) -> None:
     report.paragraph(f'A switch is counted when {what}, by over {math.degrees(DEAD_BAND):.0f}°.')
     caption = 'Angles as the dog sees them (equations 17 and 18), from the true centre.'
     report.figure('cycle', charts.cycle_figure(run), caption + _dogs_left_out(run))
-    if pictures.phases:
-        caption = "One turn of the cycle, as in the paper's Figure 12."
-        report.figure('cycle_phases', maps.snapshots_figure(run, pictures.phases), caption)
+    if chosen.phases:
+        caption = "One whole cycle, as in the paper's Figure 12."
+        report.figure('cycle_phases', maps.snapshots_figure(run, chosen.phases), caption)
 
 
 def _add_record(report: Report, run: Run) -> None:
@@ -151,11 +142,11 @@ def _comparison(runs: Sequence[Run]) -> Report:
 
     report.section('Tracks')
     shown, titles = runs[:_MOST_MAPS], titles[:_MOST_MAPS]
-    pictures = [maps.pictures_of(run) for run in shown]
+    chosen = [maps.key_frames_of(run) for run in shown]
     rest = f' Only the first {_MOST_MAPS} runs are drawn.' if len(runs) > _MOST_MAPS else ''
-    report.figure('tracks', maps.tracks_figure(shown, pictures, titles), _TRACKS_CAPTION + rest)
+    report.figure('tracks', maps.tracks_figure(shown, chosen, titles), _TRACKS_CAPTION + rest)
     caption = "Each herd at its nearest to the goal, as in the paper's Figure 14."
-    report.figure('nearest', maps.outcomes_figure(shown, pictures, titles), caption + rest)
+    report.figure('nearest', maps.outcomes_figure(shown, chosen, titles), caption + rest)
     if any(run.summary['guidance_distance'] is not None for run in runs):
         report.section('Distance to the goal')
         figure = charts.measures_figure(runs, labels, ['goal_distance'])
@@ -167,13 +158,8 @@ def _comparison(runs: Sequence[Run]) -> Report:
 
 def _summary_rows(runs: Sequence[Run]) -> list[list[Any]]:
     rows = summary_rows([run.summary for run in runs])
-    switches = (
-        sum(len(run.cycle(dog).switches) for dog in range(len(run.dog_ids)))
-        if run.dog_ids
-        else None
-        for run in runs
-    )
-    rows.append(['left-right switches', *switches])
+    switches = ([len(run.cycle(dog).switches) for dog in range(len(run.dog_ids))] for run in runs)
+    rows.append(['left-right switches', *(sum(each) if each else None for each in switches)])
     return [row for row in rows if any(value is not None for value in row[1:])]
 
 

@@ -52,8 +52,8 @@ class Scene:
         path = series.centre[: np.searchsorted(series.time, frame.time[0], 'right')] / unit
         path = broken_at(np.flatnonzero(np.diff(series.paused[: len(path)])) + 1, path)
         axes.plot(*path.T, color='black', linewidth=0.7, alpha=0.6, label="herd's centre")
-        blind = self._run.has_scenario and scenario.perception.occlusion
-        if blind and len(dogs) == 1 and len(sheep) <= _MOST_SHADOWS:
+        occluded = self._run.has_scenario and scenario.perception.occlusion
+        if occluded and len(dogs) == 1 and len(sheep) <= _MOST_SHADOWS:
             self._draw_shadows(dogs[0], sheep)
         standing_in = sheep[np.intersect1d(frame.substitute[0], np.arange(len(sheep)))]
         self._draw_bodies(sheep, palette.SHEEP, 'sheep', mark_size(len(sheep)) / 2)

@@ -80,7 +80,7 @@ def scatter(axes: Axes, points: Floats, **style: Any) -> PathCollection:
 
 
 def mark_size(count: int) -> float:
-    """Return the area in square points that leaves so many bodies apart."""
+    """Return the area in square points at which the marks of so many bodies stay apart."""
     return min(45.0, 4000.0 / max(count, 1) + 1.0)
 
 
@@ -91,7 +91,7 @@ def _draw_bodies(axes: Axes, positions: Floats, label: str, colour: str, marker:
     drawn = positions[:, :: -(-count // _MOST_SHEEP_TRACKS)].swapaxes(0, 1)
     alpha = max(0.12, 0.6 / count**0.5)
     lines = LineCollection(list(drawn), colors=colour, linewidths=0.6, alpha=alpha)
-    # As vectors, many long tracks make an SVG that nothing opens.
+    # As vectors, many long tracks make an SVG that is too large to open.
     lines.set_rasterized(drawn.size > 400_000)
     axes.add_collection(lines)
     # A body may be unknown at either end of the run.

@@ -1,12 +1,14 @@
 """The message types that are installed."""
 
 import importlib
+import re
 from pathlib import Path
 from typing import Any
 
 from ament_index_python import get_package_share_directory
 
-from sheepdog_lab.bags.definitions import full_definition
+_FIELD_TYPE = re.compile(r'^[ \t]*((?:\w+/)*[A-Z]\w*)', re.MULTILINE)
+_SEPARATOR = '=' * 80
 
 
 def message_class(type_name: str) -> Any:
@@ -20,8 +22,18 @@ def message_class(type_name: str) -> Any:
 
 
 def installed_definition(type_name: str) -> str:
-    """Return the text for a bag. Raises `LookupError` if any of it is not installed."""
-    return full_definition(type_name, _text_of)
+    """Join the .msg texts of a type and of all that it uses, or raise `LookupError`."""
+    package, *_, name = type_name.split('/')
+    needed = [(package, name)]
+    texts: list[str] = []
+    for package, name in needed:
+        text = _text_of(package, name)
+        texts.append(f'\n{_SEPARATOR}\nMSG: {package}/{name}\n{text}' if texts else text)
+        for used in _FIELD_TYPE.findall(text):
+            parts = used.split('/')
+            if (found := (parts[0] if len(parts) > 1 else package, parts[-1])) not in needed:
+                needed.append(found)
+    return ''.join(texts)
 
 
 def _text_of(package: str, name: str) -> str:

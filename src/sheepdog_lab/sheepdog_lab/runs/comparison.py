@@ -10,7 +10,7 @@ from sheepdog_lab.runs.run import Run
 
 
 def labels_of(runs: Sequence[Run]) -> list[str]:
-    """Name runs as briefly as tells them apart."""
+    """Give the runs the shortest names that tell them apart."""
     paths = [Path(os.path.abspath(run.name)) for run in runs]  # noqa: PTH100
     common = os.path.commonpath([path.parent for path in paths])
     labels = [str(path.relative_to(common)) for path in paths]

@@ -30,7 +30,7 @@ from sheepdog_lab.runs.run import Run
 # Two commands differ when the gap between them is over this share of the larger.
 THRESHOLD = 0.05
 
-# The pose is by odometry. A command is (forward, leftward, turn rate), in SI units.
+# The pose comes from odometry. A command is (forward, leftward, turn rate), in SI units.
 DECISION = record_type(
     step=np.int64,
     x=float,
@@ -65,7 +65,7 @@ class Counterfactual(NamedTuple):
 
 
 def counterfactuals(run: Run, overrides: Mapping[str, Any]) -> list[Counterfactual]:
-    """Ask for each dog of a bag's run, with scenario keys such as dog.strategy changed."""
+    """Compare each dog of a bag's run, with scenario keys such as dog.strategy changed."""
     if not run.dog_ids:
         raise InputError(f'{run.name}: has no dog')
     first = _runnable(run.scenario, overrides)
@@ -95,10 +95,8 @@ def counterfactuals(run: Run, overrides: Mapping[str, Any]) -> list[Counterfactu
             percepts = percepts_from_message(percept, run.dog_ids.index(dog), scenario.seed)
             proposed = tuple(agents[dog].act(percepts)[0])
             if given := commands.get((dog, nanoseconds(percept.header.stamp))):
-                pose, hidden = (
-                    (percept.x, percept.y, percept.heading),
-                    not sees_goal(percepts.neighbours),
-                )
+                pose = percept.x, percept.y, percept.heading
+                hidden = not sees_goal(percepts.neighbours)
                 rows[dog].append((percept.step, *pose, hidden, given, proposed))
     if silent := [dog for dog in rows if not rows[dog]]:
         wanted = ' and '.join(f'/{silent[0]}/{name}' for name in (topics.PERCEPT, topics.COMMAND))
@@ -114,7 +112,7 @@ def _messages(bag: Bag, run: Run, dogs_topic: str, *others: str) -> Iterator[tup
 
 
 def _runnable(recorded: Scenario, overrides: Mapping[str, Any]) -> Scenario:
-    """Load a recorded scenario's plug-ins, but of files only the one that the user names."""
+    """Load a recorded scenario's plug-ins. The only file that is run is one that the user names."""
     document = copy.deepcopy(recorded.document)
     strategy = str(overrides.get(STRATEGY_KEY, recorded.dog.strategy))
     if STRATEGY_KEY not in overrides and strategy not in installed(DOG):

@@ -4,7 +4,7 @@ import functools
 import itertools
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from sheepdog_core.graph import topics
 from sheepdog_core.scenario import Scenario
@@ -18,32 +18,26 @@ from sheepdog_lab.tracks.frames import Watcher, length_unit_name
 
 ESTIMATED = 'positions were estimated by the robots themselves, and are not ground truth'
 
-# When a run is stopped, its last states may go unanswered: as many as a topic keeps.
+# When a run is stopped, up to this many of its last states may lack percepts and commands.
 _STEPS_IN_FLIGHT = 32
 _TOPICS_SHOWN = 3
 _STATES_PER_UPDATE = 64
 
 
-class _Measured(NamedTuple):
-    summariser: StateSummariser
-    scenario: Scenario  # the first
-    last_state: Any
-    estimated: bool
-
-
-def runs_in_bag(path: Path, stand_in: Scenario | None = None) -> list[Run]:
-    """Summarise every run, in one pass. `stand_in` serves a bag that lacks its scenario."""
+def runs_in_bag(path: Path, fallback: Scenario | None = None) -> list[Run]:
+    """Summarise every run, in one pass. `fallback` is the scenario for a bag that has none."""
     with Bag(path) as bag:
-        reader = StateReader(bag, stand_in)
+        reader = StateReader(bag, fallback)
         measured = [_measure(states) for _, states in _by_run(bag, reader)]
         faults = [*bag.faults(), *reader.faults]
         provenance = bag.provenance() | reader.provenance
     runs = []
-    for summariser, scenario, last, estimated in measured:
+    for summariser in measured:
+        scenario, last = summariser.first_scenario, summariser.last_state
         ending = reader.endings.get(last.run)
         planned = ending.step if ending else summariser.summariser.scenario.steps
         events = reader.events(last.run)
-        # The steps of a scenario that only stands in say nothing of when the run should end.
+        # A scenario that is not the bag's own does not say when the run should have ended.
         ended = bool(ending and reader.revisions and last.step == ending.step)
         disturbances = summariser.disturbances(events, ended=ended)
         finished = last.step >= planned and all(each.kind != ENDED_EARLY for each in disturbances)
@@ -55,17 +49,15 @@ def runs_in_bag(path: Path, stand_in: Scenario | None = None) -> list[Run]:
         runs.append(
             Run(
                 name=str(bag.path),
-                summary=summariser.summary(
-                    ending and (ending.steps_per_second or None), disturbances
-                ),
+                summary=summariser.summary(ending and ending.steps_per_second, disturbances),
                 scenario=scenario,
-                stream=functools.partial(_stream, path, stand_in, last.run),
+                stream=functools.partial(_stream, path, fallback, last.run),
                 ids=scenario.agent_names,
                 unit_name=length_unit_name(scenario),
-                notes=notes + [ESTIMATED] * estimated,
+                notes=notes + [ESTIMATED] * summariser.estimated,
                 finished=finished,
                 complete=finished and not reader.gaps[last.run],
-                estimated=estimated,
+                estimated=summariser.estimated,
                 number=last.run,
                 backend=reader.backend,
                 events=events,
@@ -89,20 +81,19 @@ def _by_run(bag: Bag, reader: StateReader) -> Iterator[tuple[int, Iterator[tuple
     return itertools.groupby(with_progress(), lambda pair: int(pair[0].run))
 
 
-def _measure(states: Iterator[tuple[Any, Scenario]], *watchers: Watcher) -> _Measured:
-    first = next(states)
-    summariser, estimated = StateSummariser(first[1], watchers), False
-    for state, scenario in itertools.chain([first], states):
-        summariser.add(state, scenario)
-        estimated |= state.estimated
-    return _Measured(summariser, first[1], state, estimated)
+def _measure(states: Iterator[tuple[Any, Scenario]], *watchers: Watcher) -> StateSummariser:
+    state, scenario = next(states)
+    summariser = StateSummariser(scenario, watchers)
+    for pair in itertools.chain([(state, scenario)], states):
+        summariser.add(*pair)
+    return summariser
 
 
-def _stream(path: Path, stand_in: Scenario | None, wanted: int, watcher: Watcher) -> None:
+def _stream(path: Path, fallback: Scenario | None, wanted: int, watcher: Watcher) -> None:
     with Bag(path) as bag:
-        for number, states in _by_run(bag, StateReader(bag, stand_in)):
+        for number, states in _by_run(bag, StateReader(bag, fallback)):
             if number == wanted:
-                _measure(states, watcher).summariser.flush()
+                _measure(states, watcher).flush()
                 return
 
 
@@ -113,7 +104,7 @@ def _gap_notes(reader: StateReader, last: Any, finished: bool) -> list[str]:
     in_doubt = 0 if finished and reader.backend == 'sim' else _STEPS_IN_FLIGHT
     missing = {
         topic: certain
-        for topic, steps in sorted(reader.answers.missing(last.run).items())
+        for topic, steps in sorted(reader.gap_finder.missing(last.run).items())
         if (certain := steps.before(last.step + 1 - in_doubt))
     }
     notes += [f'gap: {topic} lacks {steps}' for topic, steps in missing.items()][:_TOPICS_SHOWN]

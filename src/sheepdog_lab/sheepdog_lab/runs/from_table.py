@@ -16,7 +16,7 @@ from sheepdog_lab.tracks.frames import length_unit_name
 from sheepdog_lab.tracks.layout import Layout
 from sheepdog_lab.tracks.table import read_table
 
-# The summary's keys that rest on what a table does not hold.
+# The summary's keys that need something that a table does not hold.
 _NEED_RUN = ('seed', 'collisions')
 _NEED_TOLERANCE = ('arrival_step', 'held_fraction', 'inside_goal_fraction')
 _NEED_SCENARIO = ('splits', 'split_fraction')
@@ -38,26 +38,26 @@ def run_in_table(
     notes = table.notes
     unknown = [*_NEED_RUN, *(() if scenario else _NEED_SCENARIO)]
     bare = {'units': {'length': 1.0}, 'goal': {'tolerance': 0.0}}
-    yardstick = scenario or scenario_from_document(bare, plugins=False)
-    unit = yardstick.units.length
+    reference = scenario or scenario_from_document(bare, plugins=False)
+    unit = reference.units.length
     if tolerance is not None:
-        target = dataclasses.replace(yardstick.goal, tolerance=tolerance * unit)
-        yardstick = dataclasses.replace(yardstick, goal=target)
+        target = dataclasses.replace(reference.goal, tolerance=tolerance * unit)
+        reference = dataclasses.replace(reference, goal=target)
     if goal is not None:
         table.goal[:] = np.multiply(goal, unit)
     if tolerance is None and scenario is None:
         unknown += _NEED_TOLERANCE
         if not np.isnan(table.goal).all():
             notes.append('to measure the arrival, give --tolerance or --scenario')
-    summariser = Summariser(yardstick)
+    summariser = Summariser(reference)
     table.stream(summariser.add)
     return Run(
         name=str(path),
         summary=summariser.summary() | dict.fromkeys(unknown),
-        scenario=yardstick,
+        scenario=reference,
         stream=table.stream,
         ids=table.names,
-        unit_name=length_unit_name(yardstick) if table.in_metres else "the file's unit",
+        unit_name=length_unit_name(reference) if table.in_metres else "the file's unit",
         notes=notes,
         complete=table.complete,
         has_scenario=scenario is not None,

@@ -7,7 +7,7 @@ from sheepdog_core.errors import InputError
 from sheepdog_core.loading import load_scenario
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.settings import Point
-from sheepdog_lab.bags.reader import is_bag
+from sheepdog_lab.bags.reader import is_bag, reading
 from sheepdog_lab.runs.from_bag import runs_in_bag
 from sheepdog_lab.runs.run import Run
 from sheepdog_lab.tracks.layout import Layout
@@ -28,7 +28,7 @@ def load_all(
 ) -> list[Run]:
     """Read every run in a bag, or the one in a CSV file. Bad input raises `InputError`.
 
-    `scenario` serves an input that has none. The other options are for CSV: `goal`, `tolerance`,
+    `scenario` is for an input that has none. The other options are for CSV: `goal`, `tolerance`,
     and `columns`, `kinds`, `length_unit`, `time_unit`, `fps` and `resample`, as in `Layout`.
     """
     path, given = Path(path).expanduser(), Layout(**layout)
@@ -42,10 +42,8 @@ def load_all(
 
 
 def holds_table(path: Path) -> bool:
-    try:
+    with reading(path):
         path.stat()
-    except OSError as error:
-        raise InputError(f'{path}: cannot be read: {error.strerror}') from None
     return not (path.is_dir() or is_bag(path))
 
 

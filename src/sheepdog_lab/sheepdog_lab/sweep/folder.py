@@ -12,15 +12,14 @@ from sheepdog_core.errors import InputError
 from sheepdog_core.files.outputs import check_output, replacing
 from sheepdog_core.files.yaml_reader import Document
 from sheepdog_core.settings.validation import check_format_version
-from sheepdog_lab.reports.folder import SWEEP_RECORD_NAME
-from sheepdog_lab.sweep.trials_csv import FILE_NAME, TrialsFile
+from sheepdog_lab.reports.folder import SWEEP_RECORD_NAME, SWEEP_TRIALS_NAME
+from sheepdog_lab.sweep.trials_csv import TrialsFile
 from sheepdog_lab.sweep.variants import Design
 
 FORMAT_VERSION = 1
-RECORD_NAME = SWEEP_RECORD_NAME
 
 _RESULTS = ('report.html', 'figures', 'scenarios', 'statistics.csv', 'differences.csv', 'tables.md')
-# What a study's record holds, in the words that tell a user how two studies differ.
+# The keys of study.json, with the words that tell a user how two studies differ.
 _PARTS = {
     'source': 'where its trials come from',
     'vary': 'what it varies',
@@ -33,7 +32,7 @@ _PARTS = {
 
 def claim(folder: Path, record: dict[str, Any]) -> None:
     """Mark a folder as this study's, or refuse one that holds anything that would be replaced."""
-    path = folder / RECORD_NAME
+    path = folder / SWEEP_RECORD_NAME
     check_output(path)
     record = json.loads(json.dumps({'format_version': FORMAT_VERSION} | record))
     if path.exists():
@@ -42,11 +41,11 @@ def claim(folder: Path, record: dict[str, Any]) -> None:
             # As text, since the order of the axes matters.
             if json.dumps(found.get(key)) != json.dumps(record.get(key)):
                 raise InputError(
-                    f'{folder}: holds a different study ({part} differs; see {RECORD_NAME}); '
+                    f'{folder}: holds a different study ({part} differs; see {SWEEP_RECORD_NAME}); '
                     'choose another --out'
                 )
         return
-    for name in (FILE_NAME, *_RESULTS):
+    for name in (SWEEP_TRIALS_NAME, *_RESULTS):
         if (folder / name).exists():
             raise InputError(f'{folder}: holds {name}, but not from a sweep; choose another --out')
     with replacing(path) as draft:
@@ -58,8 +57,8 @@ def opened(folder: Path, design: Design) -> Iterator[TrialsFile]:
     """Prepare a folder for a sweep, or for the rest of one, and keep other sweeps out of it."""
     record = _record_of(design)
     claim(folder, record)
-    check_output(folder / FILE_NAME)
-    with (folder / FILE_NAME).open('ab', buffering=0) as file:
+    check_output(folder / SWEEP_TRIALS_NAME)
+    with (folder / SWEEP_TRIALS_NAME).open('ab', buffering=0) as file:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:

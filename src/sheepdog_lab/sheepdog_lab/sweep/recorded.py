@@ -1,4 +1,4 @@
-"""A folder of bags as a study: its runs, grouped by their tags."""
+"""The runs in a folder of bags, grouped by their tags for the statistics of a sweep."""
 
 import collections
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,7 +9,7 @@ import numpy as np
 
 from sheepdog_core.errors import InputError, SheepdogError, excerpt, suggest
 from sheepdog_core.wording import listed
-from sheepdog_lab.bags.reader import is_bag
+from sheepdog_lab.bags.reader import bags_below
 from sheepdog_lab.bags.records import METADATA_NAME
 from sheepdog_lab.labels import label_of
 from sheepdog_lab.measures.disturbances.records import SUMMARY_KEY
@@ -17,7 +17,7 @@ from sheepdog_lab.progress import progress_bar
 from sheepdog_lab.runs.from_bag import runs_in_bag
 from sheepdog_lab.runs.run import Run
 from sheepdog_lab.sweep.grid import Axis, VariantGrid
-from sheepdog_lab.sweep.results.statistics import Tally
+from sheepdog_lab.sweep.results.statistics import Statistics
 from sheepdog_lab.sweep.units import CommonUnits
 
 MAX_DEPTH = 4  # of folders above a bag
@@ -38,10 +38,10 @@ class Recordings:
         self.runs: list[Run] = []
         self.unreadable: dict[Path, str] = {}
         self._read(folder)
-        self._facts = [run.settings(steps=False) | {'backend': run.backend} for run in self.runs]
+        self._settings = [run.settings(steps=False) | {'backend': run.backend} for run in self.runs]
         self._histories = {
-            facts[key]
-            for run, facts in zip(self.runs, self._facts, strict=True)
+            settings[key]
+            for run, settings in zip(self.runs, self._settings, strict=True)
             for key in run.changes
         }
         if len(self._values('units.length')) > 1:
@@ -49,7 +49,7 @@ class Recordings:
                 f'{folder}: its bags differ in units.length, so their distances cannot be '
                 'compared; give each unit a folder of its own'
             )
-        keys = dict.fromkeys(self._key(name) for name in by) or self._telling_tags()
+        keys = dict.fromkeys(self._key(name) for name in by) or self._distinguishing_tags()
         axes = [Axis(key, tuple(self._values(key).values())) for key in keys]
         self.grid = VariantGrid.of(axes, compare and self._key(compare))
         if changed := self._axis_of_changes():
@@ -58,41 +58,47 @@ class Recordings:
         self.summary_keys = tuple(key for key in self.runs[0].summary if key != SUMMARY_KEY)
         self.disturbed = [run for run in self.runs if run.disturbances]
 
-    def tally(self) -> Tally:
+    def statistics(self) -> Statistics:
         """Real runs share no seed, so they are taken as independent."""
         units = CommonUnits([run.scenario.document['units'] for run in self.runs])
-        tally = Tally(self.grid, self.summary_keys, paired=False, units=units.names)
+        stats = Statistics(self.grid, self.summary_keys, paired=False, units=units.names)
         for index, (run, number) in enumerate(zip(self.runs, self._groups(), strict=True)):
-            tally.add({number: units.convert(run.summary, index)})
-        return tally
+            stats.add({number: units.convert(run.summary, index)})
+        return stats
 
     def rows(self) -> Iterator[list[Any]]:
         """Yield trials.csv."""
         keys = [key for key in self.summary_keys if key not in self.grid.names]
         extra = bool(self.disturbed)
         yield [*self.grid.names, *keys, 'error', 'bag', 'run', 'notes', *[SUMMARY_KEY] * extra]
-        for run, facts in zip(self.runs, self._facts, strict=True):
-            cells = [*map(facts.get, self.grid.names), *map(run.summary.get, keys), None]
-            yield [*cells, run.name, run.number, '; '.join(run.notes), *[_troubles(run)] * extra]
+        for run, settings in zip(self.runs, self._settings, strict=True):
+            cells = [*map(settings.get, self.grid.names), *map(run.summary.get, keys), None]
+            yield [
+                *cells,
+                run.name,
+                run.number,
+                '; '.join(run.notes),
+                *[_disturbance_notes(run)] * extra,
+            ]
         for path, error in self.unreadable.items():
             blank = [None] * (len(self.grid.names) + len(keys))
             yield [*blank, error, str(path), *[None] * (2 + extra)]
 
     def provenance(self) -> str:
-        """Say how many runs each back end made, so that an emulated one never passes for real."""
+        """Say how many runs each back end made, so that an emulated one is never taken for real."""
         counts = collections.Counter(run.backend or 'unknown' for run in self.runs)
         return ', '.join(f'{count:,} with backend {name}' for name, count in sorted(counts.items()))
 
     def warnings(self) -> list[str]:
-        """List all that makes the groups less alike, or the runs less sound, than they look."""
+        """List all that makes the groups less alike, or the runs less reliable, than they look."""
         groups: dict[int, list[dict[str, Any]]] = collections.defaultdict(list)
-        for facts, number in zip(self._facts, self._groups(), strict=True):
-            groups[number].append(facts)
+        for settings, number in zip(self._settings, self._groups(), strict=True):
+            groups[number].append(settings)
         mixed = {
             key
             for members in groups.values()
             for key in set().union(*members)
-            if len({label_of(facts.get(key)) for facts in members}) > 1
+            if len({label_of(settings.get(key)) for settings in members}) > 1
         }
         simulated = [(run.name, _inputs_of(run)) for run in self.runs if run.backend == 'sim']
         repeats = collections.Counter(inputs for _, inputs in simulated)
@@ -120,7 +126,7 @@ class Recordings:
                 f'estimates, and trials.csv lists them all.{apart * (_CHANGED in self.grid.names)}'
             )
         shown = self.disturbed[:_MOST_RUNS_SHOWN]
-        return warnings + [f'{run.name}: {_troubles(run)}.' for run in shown]
+        return warnings + [f'{run.name}: {_disturbance_notes(run)}.' for run in shown]
 
     def _axis_of_changes(self) -> Axis | None:
         """A run is not like the rest of its group if a key that names no group changed in it."""
@@ -131,8 +137,8 @@ class Recordings:
         ]
         if len(set(labels)) == 1:
             return None
-        for facts, label in zip(self._facts, labels, strict=True):
-            facts[_CHANGED] = label
+        for settings, label in zip(self._settings, labels, strict=True):
+            settings[_CHANGED] = label
         return Axis(
             _CHANGED, tuple(sorted(set(labels), key=lambda each: (each != _UNCHANGED, each)))
         )
@@ -140,7 +146,7 @@ class Recordings:
     def _read(self, folder: Path) -> None:
         if (folder / METADATA_NAME).exists():
             raise InputError(f'{folder}: is one bag; name the folder above it, or analyze it')
-        if not (paths := list(_bags_below(folder, MAX_DEPTH))):
+        if not (paths := list(bags_below(folder, MAX_DEPTH))):
             raise InputError(f'{folder}: holds no bags; record them with launch record:=DIR')
         with progress_bar(len(paths), 'bag') as bar:
             for path in paths:
@@ -149,7 +155,7 @@ class Recordings:
                 except SheepdogError as error:
                     self.unreadable[path] = str(error)
                 else:
-                    # A run that a reset cut short was a false start, unless the bag has no better.
+                    # A run that a reset cut short is left out, unless no run finished.
                     longest = max(runs, key=lambda run: run.summary['steps'])
                     self.runs += [run for run in runs if run.finished] or [longest]
                 bar.update()
@@ -157,7 +163,7 @@ class Recordings:
             raise InputError(f'no bag can be read: {next(iter(self.unreadable.values()))}')
 
     def _key(self, name: str) -> str:
-        known = set().union(*self._facts)
+        known = set().union(*self._settings)
         if key := next((key for key in (_TAG + name, name) if key in known), None):
             return key
         names = [key.removeprefix(_TAG) for key in known]
@@ -165,7 +171,7 @@ class Recordings:
 
     def _values(self, key: str) -> dict[str, Any]:
         """Return the values that a key has in any run, by label, with numbers in their order."""
-        values = {label_of(facts.get(key)): facts.get(key) for facts in self._facts}
+        values = {label_of(settings.get(key)): settings.get(key) for settings in self._settings}
 
         def order(label: str) -> tuple[bool, bool, Any]:
             is_number = type(values[label]) in (int, float)
@@ -173,8 +179,8 @@ class Recordings:
 
         return {label: values[label] for label in sorted(values, key=order)}
 
-    def _telling_tags(self) -> list[str]:
-        tags = sorted(key for key in set().union(*self._facts) if key.startswith(_TAG))
+    def _distinguishing_tags(self) -> list[str]:
+        tags = sorted(key for key in set().union(*self._settings) if key.startswith(_TAG))
         counts = {tag: count for tag in tags if (count := len(self._values(tag))) > 1}
         # A tag that no two runs share, such as a take's number, would leave each run alone.
         return [tag for tag, count in counts.items() if count < len(self.runs)] or list(counts)
@@ -182,28 +188,18 @@ class Recordings:
     def _groups(self) -> Iterator[int]:
         labels = [axis.labels for axis in self.grid.axes]
         numbers = np.arange(len(self.grid)).reshape(self.grid.shape)
-        for facts in self._facts:
+        for settings in self._settings:
             pairs = zip(labels, self.grid.names, strict=True)
-            yield int(numbers[tuple(each.index(label_of(facts.get(key))) for each, key in pairs)])
+            yield int(
+                numbers[tuple(each.index(label_of(settings.get(key))) for each, key in pairs)]
+            )
 
 
-def _troubles(run: Run) -> str:
+def _disturbance_notes(run: Run) -> str:
     return '; '.join(each.note for each in run.disturbances)
 
 
 def _inputs_of(run: Run) -> str:
-    """Spell all that decides how a simulation goes."""
+    """Return, as text, all that decides the result of a simulation."""
     settings = run.settings() | run.changes
     return repr({key: value for key, value in settings.items() if key.partition('.')[0] != 'tags'})
-
-
-def _bags_below(folder: Path, depth: int) -> Iterator[Path]:
-    try:
-        entries = sorted(path for path in folder.iterdir() if not path.name.startswith('.'))
-    except OSError as error:
-        raise InputError(f'{folder}: cannot be read: {error.strerror}') from None
-    for path in entries:
-        if is_bag(path):
-            yield path
-        elif depth and path.is_dir() and not path.is_symlink():
-            yield from _bags_below(path, depth - 1)

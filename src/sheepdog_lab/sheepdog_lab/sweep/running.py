@@ -1,4 +1,4 @@
-"""Run the trials that a folder does not hold yet, and tally all that it holds."""
+"""Run the trials that a folder does not hold yet, and compute the statistics of all of them."""
 
 import collections
 import contextlib
@@ -10,7 +10,7 @@ from typing import TypeAlias
 from sheepdog_core.wording import say
 from sheepdog_lab.measures.summary import Summary
 from sheepdog_lab.progress import progress_bar
-from sheepdog_lab.sweep.results.statistics import Tally
+from sheepdog_lab.sweep.results.statistics import Statistics
 from sheepdog_lab.sweep.trials_csv import TrialsFile
 from sheepdog_lab.sweep.units import CommonUnits
 from sheepdog_lab.sweep.variants import Design
@@ -18,15 +18,15 @@ from sheepdog_lab.sweep.workers.worker import Outcome, Trial
 
 Pool: TypeAlias = Callable[[Iterator[Trial]], Generator[Outcome, None, None]]
 
-_PATIENCE = 8.0  # seconds
-_FAILURES_SAID = 10  # as they happen; the report has the rest
+_NOTICE_DELAY = 8.0  # seconds
+_FAILURES_PRINTED = 10  # as they happen; the report has the rest
 _NOTHING_YET = 'waiting for the first trial, which may have to compile the rules'
 
 
-class _Ledger:
-    """Tallies a seed once all its variants are in, and forgets them.
+class _Outcomes:
+    """Adds a seed to the statistics once all its variants have ended, and then drops them.
 
-    Seeds are tallied in order, so the statistics do not depend on the order in which trials ended.
+    Seeds are added in order, so the statistics do not depend on the order in which trials ended.
     They are also run in order, so only a few are ever held.
     """
 
@@ -34,7 +34,9 @@ class _Ledger:
         self._units = CommonUnits(
             [json.loads(v.scenario).get('units', {}) for v in design.variants]
         )
-        self.tally = Tally(design.grid, design.summary_keys, paired=True, units=self._units.names)
+        self.stats = Statistics(
+            design.grid, design.summary_keys, paired=True, units=self._units.names
+        )
         self.count = 0
         self._design = design
         self._next_seed = design.seeds[0]
@@ -50,55 +52,55 @@ class _Ledger:
             summaries: dict[int, Summary] = {}
             for number, seed, summary, error in sorted(self._open.pop(self._next_seed).values()):
                 if error:
-                    self.tally.add_failure(number, f'seed {seed}', error)
+                    self.stats.add_failure(number, f'seed {seed}', error)
                 else:
                     summaries[number] = self._units.convert(summary, number)
-            self.tally.add(summaries)
+            self.stats.add(summaries)
             self._next_seed += 1
 
     def missing(self) -> Iterator[Trial]:
-        """Go through all variants for each seed, which also makes the time left a fair guess."""
+        """Go through all variants for each seed, so the estimate of the time left is good."""
         for seed in self._design.seeds:
             for number, variant in enumerate(self._design.variants):
                 if not self.has(number, seed):
                     yield Trial(number, seed, variant)
 
 
-def run_sweep(design: Design, file: TrialsFile, pool: Pool) -> Tally:
-    """Bring a sweep to its end, from wherever it had got to."""
-    ledger = _Ledger(design)
+def run_sweep(design: Design, file: TrialsFile, pool: Pool) -> Statistics:
+    """Run a sweep, or the rest of one that was interrupted."""
+    done = _Outcomes(design)
     for line_number, outcome in file.outcomes():
         if outcome.seed not in design.seeds:
             raise file.damaged(line_number, 'has a seed that is not in this study')
-        if ledger.has(outcome.number, outcome.seed):
+        if done.has(outcome.number, outcome.seed):
             raise file.damaged(line_number, 'repeats an earlier trial')
-        ledger.add(outcome)
-    done = f'; {ledger.count:,} are done already' if ledger.count else ''
+        done.add(outcome)
+    earlier = f'; {done.count:,} are done already' if done.count else ''
     say(
         f'{len(design.variants):,} variants × {len(design.seeds):,} seeds = '
-        f'{len(design):,} trials{done}'
+        f'{len(design):,} trials{earlier}'
     )
     variants, failures = list(design.grid.variants()), 0
-    notice = threading.Timer(_PATIENCE, say, [_NOTHING_YET])
+    notice = threading.Timer(_NOTICE_DELAY, say, [_NOTHING_YET])
     notice.start()
     try:
         with (
-            progress_bar(len(design), 'trial', initial=ledger.count, smoothing=0.0) as bar,
-            contextlib.closing(pool(ledger.missing())) as outcomes,
+            progress_bar(len(design), 'trial', initial=done.count, smoothing=0.0) as bar,
+            contextlib.closing(pool(done.missing())) as outcomes,
         ):
             for outcome in outcomes:
                 file.append(outcome)
                 if bar.n == bar.initial:
                     notice.cancel()
-                    bar.unpause()  # the workers' start says nothing of the time left
-                if outcome.error and (failures := failures + 1) <= _FAILURES_SAID:
+                    bar.unpause()  # the workers' start should not count in the time left
+                if outcome.error and (failures := failures + 1) <= _FAILURES_PRINTED:
                     variant = design.grid.describe(variants[outcome.number])
                     say(f'{variant and f"{variant}, "}seed {outcome.seed}: {outcome.error}')
-                ledger.add(outcome)
+                done.add(outcome)
                 bar.update()
     except KeyboardInterrupt:
-        say(f'stopped after {ledger.count:,} trials; the same command resumes')
+        say(f'stopped after {done.count:,} trials; the same command resumes')
         raise
     finally:
         notice.cancel()
-    return ledger.tally
+    return done.stats

@@ -8,12 +8,10 @@ from typing import Any, BinaryIO
 
 from sheepdog_core.errors import InputError, RunError
 from sheepdog_core.files.outputs import replacing
-from sheepdog_lab.reports.folder import SWEEP_TRIALS_NAME
 from sheepdog_lab.sweep.grid import VariantGrid
 from sheepdog_lab.sweep.workers.worker import Outcome
 from sheepdog_lab.tracks.csv_text import csv_line
 
-FILE_NAME = SWEEP_TRIALS_NAME
 OWN_COLUMNS = ('error', 'scenario')
 
 _LONGEST_ERROR = 1000
@@ -48,7 +46,7 @@ class TrialsFile:
         self._write([*cells, outcome.error[:_LONGEST_ERROR], self._scenarios[outcome.number]])
 
     def outcomes(self) -> Iterator[tuple[int, Outcome]]:
-        """Yield each row's line number and outcome, and leave the file fit to append to."""
+        """Yield each row's line number and outcome, and leave the file ready for more rows."""
         numbers = {name: number for number, name in enumerate(self._scenarios)}
         header = _cells(csv_line(self._header))
         csv.field_size_limit(_LONGEST_ROW)
@@ -70,8 +68,8 @@ class TrialsFile:
             self._write(self._header)
 
     def damaged(self, line_number: int, problem: str) -> InputError:
-        mend = 'restore the file' if line_number == 1 else 'delete that line'
-        return InputError(f'{self.path}:{line_number}: {problem}; {mend}, or choose another --out')
+        fix = 'restore the file' if line_number == 1 else 'delete that line'
+        return InputError(f'{self.path}:{line_number}: {problem}; {fix}, or choose another --out')
 
     def _parse(self, cells: list[str], numbers: dict[str, int]) -> Outcome:
         row = dict(zip(self._header, cells, strict=True))

@@ -14,7 +14,7 @@ _RANGE = re.compile(rf'{_NUMBER}\.\.{_NUMBER}(?:\.\.{_NUMBER})?', re.ASCII)
 _MEANT_AS_RANGE = re.compile(r'[-+\d.:\s]*\d\s*\.\.[-+\d.:\s]*')
 
 
-def split_values(text: str, place: str) -> list[Any]:
+def _split(text: str, place: str) -> list[Any]:
     """Split `A,B,C`, whose items are YAML and may hold commas inside brackets or quotes."""
     items: list[Any] = parse_yaml(f'[{text}]', place).data
     if not isinstance(items, list):
@@ -23,9 +23,9 @@ def split_values(text: str, place: str) -> list[Any]:
 
 
 def expand_values(items: Any, place: str) -> tuple[Any, ...]:
-    """Write out the ranges in a list of values. A text stands for the list that it spells."""
+    """Write out the ranges in a list of values. A text is read as a list."""
     if isinstance(items, str):
-        items = split_values(items, place)
+        items = _split(items, place)
     elif not isinstance(items, list):
         items = [] if items is None else [items]
     values: dict[Any, Any] = {}

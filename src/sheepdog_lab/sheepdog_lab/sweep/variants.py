@@ -140,7 +140,7 @@ def _wanted_labels(wanted: Any, known: set[str]) -> set[str]:
 
 
 def _stacks(study: Study, overrides: Layer) -> Iterator[list[Layer]]:
-    """Yield each variant's layers. Varied keys come last, so that their columns tell the truth."""
+    """Yield each variant's layers. Varied keys come last, so that nothing overrides them."""
     base = functools.cache(functools.partial(_scenario_layers, study.source.directory))
     for levels in itertools.product(*(range(len(factor.layers)) for factor in study.factors)):
         chosen = list(zip(study.factors, levels, strict=True))

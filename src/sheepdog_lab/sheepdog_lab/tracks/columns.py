@@ -64,11 +64,11 @@ class NumberColumns:
         problems = np.full(len(cells), '', object)
         try:
             # Unlike `pd.to_numeric`, `astype` is exact to the last bit.
-            values = text.mask(text.isin(_USUALLY_MISSING)).astype(float).to_numpy()
+            values = text.mask(text.isin(_USUALLY_MISSING)).astype(float).to_numpy(np.float64)
         except ValueError:
             rewritten, comma = self._with_decimal_points(text)
             valid = _matches(rewritten, _NUMBER)
-            values = rewritten.where(valid).astype(float).to_numpy()
+            values = rewritten.where(valid).astype(float).to_numpy(np.float64)
             marks[text.str.contains(',', regex=False)], marks[comma] = '.', ','
             marks[~valid], problems[~valid] = '', 'is not a number'
         marked = marks != ''

@@ -67,7 +67,7 @@ class Tracks:
         return Tracks(*(getattr(self, field.name)[frames] for field in dataclasses.fields(self)))
 
 
-# Gets the frames of a run, chunk by chunk.
+# A function that is called with the frames of a run, chunk by chunk.
 Watcher: TypeAlias = Callable[[Tracks], object]
 
 

@@ -13,19 +13,10 @@ MAX_TITLE_LINES = 200
 FRAMES = 'frame'
 
 _DELIMITERS = ',;\t| '
+_COUNTS = (FRAMES, 'step')  # time columns that count frames
 # The first name that a file has wins.
 _NAMES = {
-    'time': (
-        'time',
-        't',
-        'timestamp',
-        'time stamp',
-        'seconds',
-        'datetime',
-        'date time',
-        FRAMES,
-        'step',
-    ),
+    'time': ('time', 't', 'timestamp', 'time stamp', 'seconds', 'datetime', 'date time', *_COUNTS),
     'id': ('id', 'name', 'body', 'rigid body', 'animal', 'individual', 'tag', 'track id', 'tag id'),
     'kind': ('kind', 'type', 'species', 'role'),
     'x': ('x', 'pos x', 'position x', 'easting', 'longitude', 'lon', 'long', 'location long'),
@@ -33,7 +24,7 @@ _NAMES = {
 }
 _IMPLIED_UNITS = {
     **dict.fromkeys(_NAMES['x'][4:] + _NAMES['y'][4:], DEGREES),
-    **dict.fromkeys((FRAMES, 'step'), FRAMES),
+    **dict.fromkeys(_COUNTS, FRAMES),
 }
 _SPELLINGS = {
     **dict.fromkeys(('metre', 'metres', 'meter', 'meters'), 'm'),
@@ -67,6 +58,13 @@ class Header(NamedTuple):
     id: Column | None
     kind: Column | None
     bodies: list[Body]
+
+    def unpaired(self) -> list[str]:
+        """Return the columns such as dog_x that lack their dog_y, in a file without ids."""
+        paired = {column.number for body in self.bodies for column in body[1:]}
+        rest = (_column(*each) for each in enumerate(self.cells) if each[0] not in paired)
+        axes = (column for column in rest if column.name.endswith((' x', ' y')))
+        return [] if self.id else [self.cells[column.number].strip() for column in axes]
 
 
 def plain(text: str) -> str:

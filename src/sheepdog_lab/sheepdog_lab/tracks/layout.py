@@ -1,4 +1,4 @@
-"""What a file cannot tell about itself."""
+"""The options that say how to read a file of tracks."""
 
 import math
 from collections.abc import Mapping

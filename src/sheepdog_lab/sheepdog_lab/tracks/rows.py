@@ -7,7 +7,7 @@ import io
 import itertools
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -131,9 +131,9 @@ class _Collector:
     def add(self, rows: Texts, lines: Integers) -> None:
         header = self._header
         time, problems = self._times.convert(rows[:, header.time.number])
-        for row in np.flatnonzero(problems):
-            if not self._is_remark(list(rows[row]), lines[row]):
-                raise self._error(rows[row], header.time.number, lines[row], problems[row])
+        for at in np.flatnonzero(problems):
+            if not self._is_remark(list(rows[at]), lines[at]):
+                raise self._error(rows[at], header.time.number, lines[at], problems[at])
         # From here on there is an entry for each body in each row.
         row, body = np.nonzero(np.outer(problems == '', np.ones(len(header.bodies), bool)))
         names = np.array([each.name for each in header.bodies], object)
@@ -168,16 +168,25 @@ class _Collector:
         label, line, time, position, empty = map(np.concatenate, zip(*self._chunks, strict=True))
         self._chunks.clear()
         used, first = np.unique(label, return_index=True)
-        owners = self._owners(dict(zip(used.tolist(), line[first], strict=True)))
+        first_lines = dict(zip(used.tolist(), line[first], strict=True))
+        owners = self._owners(first_lines)
         bodies = list(dict.fromkeys(filter(None, owners)))
         numbers = {owner: number for number, owner in enumerate(bodies)}
         body = np.array([numbers[owner] if owner else -1 for owner in owners])[label]
         entries = (column[body >= 0] for column in (body, line, time, position))
-        lines = listed(self._remarks)
-        notes = [f'skipped text that is no row of tracks, at line {lines}'] if lines else []
+        notes = list(self._notes(first_lines))
         return Observations(
             self._header, bool(self._times.in_seconds), bodies, notes, empty, *entries
         )
+
+    def _notes(self, used: Container[int]) -> Iterator[str]:
+        if lines := listed(self._remarks):
+            yield f'skipped text that is not a row of tracks, at line {lines}'
+        if columns := listed(map(excerpt, self._header.unpaired())):
+            yield f'left out the column {columns}, which has no pair'
+        ids = {n: plain(who) for (who, _), n in self._labels.items() if not self._is_ignored[n]}
+        if absent := {*ids.values()} - {who for n, who in ids.items() if n in used} - {''}:
+            yield f'left out {listed(sorted(absent))}, for which no row has both x and y'
 
     def _error(self, row: Texts, column: int, line: int, problem: str) -> InputError:
         name = self._header.cells[column].strip()

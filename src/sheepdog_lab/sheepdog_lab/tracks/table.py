@@ -47,7 +47,7 @@ class Table(NamedTuple):
     complete: bool
 
     def stream(self, watcher: Watcher) -> None:
-        """Hand over a few frames at a time. Where ids come and go, most of each frame is blank."""
+        """Pass on a few frames at a time. Where ids come and go, most of each frame is blank."""
         time, frame, body, position = self.placed
         size = max(1, _CHUNK_POSITIONS // len(self.names))
         for first in range(0, len(time), size):

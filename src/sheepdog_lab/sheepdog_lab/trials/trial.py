@@ -1,4 +1,4 @@
-"""Run a scenario headless, at compiled speed."""
+"""Run a scenario without ROS, and summarise it."""
 
 import dataclasses
 import time
@@ -24,17 +24,13 @@ def run_trial(scenario: Scenario, watchers: Iterable[Watcher] = ()) -> Summary:
     simulation = Simulation(scenario)
     summariser = Summariser(scenario)
     watchers = [summariser.add, *watchers]
-    chunks = _chunks(simulation, scenario)
-    # The first chunk is one step. It compiles or loads the kernels, so it is not timed.
-    seconds, first = 0.0, True
-    while True:
-        started = time.perf_counter()
-        if (chunk := next(chunks, None)) is None:
-            break
-        seconds += 0.0 if first else time.perf_counter() - started
-        first = False
+    seconds, started = 0.0, None
+    for chunk in _chunks(simulation, scenario):
+        # The first chunk is one step. It compiles or loads the kernels, so it is not timed.
+        seconds += time.perf_counter() - started if started else 0.0
         for watcher in watchers:
             watcher(chunk)
+        started = time.perf_counter()
     rate = (scenario.steps - 1) / seconds if scenario.steps > 1 else None
     return summariser.summary(rate, simulation.herd.collisions)
 

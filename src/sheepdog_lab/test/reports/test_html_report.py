@@ -16,7 +16,7 @@ def test_all_text_is_escaped(tmp_path):
         add(MARKUP)
     report.code(MARKUP, MARKUP)
     report.table([MARKUP], [[MARKUP]], MARKUP, MARKUP)
-    report.animation(b'GIF89a', 'image/gif', MARKUP)
+    report.animation(b'RIFF', MARKUP)
     page = report.write(tmp_path).read_text()
     assert '<script' not in page
     assert page.count('&lt;script&gt;') == 15

@@ -7,8 +7,8 @@ from scipy import stats
 from sheepdog_lab.sweep.folder import opened
 from sheepdog_lab.sweep.grid import Axis, VariantGrid
 from sheepdog_lab.sweep.results import figures, intervals
-from sheepdog_lab.sweep.results.report import About, write_report
-from sheepdog_lab.sweep.results.statistics import SUCCESS, Tally
+from sheepdog_lab.sweep.results.report import ReportInfo, write_report
+from sheepdog_lab.sweep.results.statistics import SUCCESS, Statistics
 from sheepdog_lab.sweep.running import run_sweep
 from sheepdog_lab.sweep.variants import Design
 from sheepdog_lab.sweep.workers.worker import Outcome, Variant
@@ -22,12 +22,12 @@ def summary_of(distance):
     return {'guidance_distance': distance, 'arrival_step': 7 if distance < 100 else None}
 
 
-def tally_of(distances, *, paired=True, axes=(DOGS,)):
+def statistics_of(distances, *, paired=True, axes=(DOGS,)):
     """`distances` has a row for each seed, and NaN for a trial that is missing."""
-    tally = Tally(VariantGrid.of(axes), KEYS, paired=paired)
+    statistics = Statistics(VariantGrid.of(axes), KEYS, paired=paired)
     for row in distances:
-        tally.add({n: summary_of(value) for n, value in enumerate(row) if not np.isnan(value)})
-    return tally
+        statistics.add({n: summary_of(value) for n, value in enumerate(row) if not np.isnan(value)})
+    return statistics
 
 
 def moments_of(samples):
@@ -45,7 +45,7 @@ def distances():
 
 def test_intervals_agree_with_scipy(distances):
     old, new = distances.T
-    paired, unpaired = tally_of(distances), tally_of(distances, paired=False)
+    paired, unpaired = statistics_of(distances), statistics_of(distances, paired=False)
     arrived = stats.binomtest(int((new < 100).sum()), len(new))
     for estimate, expected in [
         (paired.estimate('guidance_distance'), stats.ttest_1samp(new, 0).confidence_interval()),
@@ -75,27 +75,27 @@ def test_differences_of_rates_cover_the_truth(shares):
 
 
 def test_a_missing_trial_drops_its_pair_and_nothing_else():
-    tally = tally_of([[10, 11], [np.nan, 500], [30, 33]])
-    assert tally.estimate('guidance_distance').trials.tolist() == [2, 3]
-    assert tally.estimate('arrival_step').trials.tolist() == [2, 2]
-    difference = tally.difference('guidance_distance').at(1)
+    statistics = statistics_of([[10, 11], [np.nan, 500], [30, 33]])
+    assert statistics.estimate('guidance_distance').trials.tolist() == [2, 3]
+    assert statistics.estimate('arrival_step').trials.tolist() == [2, 2]
+    difference = statistics.difference('guidance_distance').at(1)
     assert (difference.value, difference.trials) == (2, 2)
 
 
 def test_one_trial_has_no_interval():
-    estimate = tally_of([[10, np.nan]]).estimate('guidance_distance')
+    estimate = statistics_of([[10, np.nan]]).estimate('guidance_distance')
     assert estimate.value[0] == 10
     assert np.isnan([estimate.value[1], *estimate.low, *estimate.high]).all()
 
 
 def test_figures_show_each_variant_in_its_place():
     axes = (DOGS, Axis('sheep.count', (30, 10, 20)))
-    tally = tally_of([[3, 1, 2, 6, 4, 5]], axes=axes)
-    estimate = tally.estimate('guidance_distance')
-    old, new = figures.interval_figure(tally.grid, estimate, 'guidance_distance').axes[0].lines
+    statistics = statistics_of([[3, 1, 2, 6, 4, 5]], axes=axes)
+    estimate = statistics.estimate('guidance_distance')
+    old, new = figures.interval_figure(statistics.grid, estimate, 'guidance_distance').axes[0].lines
     assert old.get_xdata() == pytest.approx([10, 20, 30], abs=0.5)
     assert (old.get_ydata().tolist(), new.get_ydata().tolist()) == ([1, 2, 3], [4, 5, 6])
-    cells = figures.heat_map(tally.grid, estimate.value, 'guidance_distance').axes[0]
+    cells = figures.heat_map(statistics.grid, estimate.value, 'guidance_distance').axes[0]
     assert [label.get_text() for label in cells.get_xticklabels()] == ['30', '10', '20']
     assert cells.images[0].get_array().tolist() == [[3, 1, 2], [6, 4, 5]]
 
@@ -112,12 +112,14 @@ def test_figures_show_each_variant_in_its_place():
 def test_any_grid_gets_a_report(tmp_path, axes):
     distances = np.random.default_rng(3).uniform(0, 200, (3, len(VariantGrid.of(axes))))
     distances[:, 1:2] = np.nan
-    tally = tally_of(distances, axes=axes)
-    page = write_report(tmp_path, tally, [SUCCESS], About('title', '', '', [], [])).read_text()
+    statistics = statistics_of(distances, axes=axes)
+    page = write_report(
+        tmp_path, statistics, [SUCCESS], ReportInfo('title', '', '', [], [])
+    ).read_text()
     assert page.count('<img') == max(1, len(axes))
     assert '<i>' not in page
     lines = (tmp_path / 'statistics.csv').read_text().splitlines()
-    assert len(lines) == 1 + 3 * len(tally.grid)
+    assert len(lines) == 1 + 3 * len(statistics.grid)
     assert not any(',=' in line for line in lines)
 
 

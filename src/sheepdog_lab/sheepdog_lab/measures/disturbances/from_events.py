@@ -1,4 +1,4 @@
-"""The disturbances that the robots' bridge tells of in its events."""
+"""The disturbances that the robots' bridge reports in its events."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -40,7 +40,7 @@ def robot_disturbances(events: Sequence[Event], last_step: int, planned: int) ->
 
 
 def _robots_out(events: Sequence[Event], last_step: int) -> Iterator[Disturbance]:
-    spells: dict[str, list[range]] = defaultdict(list)
+    outages: dict[str, list[range]] = defaultdict(list)
     causes: dict[str, dict[str, None]] = defaultdict(dict)
     out: set[str] = set()
     for step, kind, detail in events:
@@ -49,11 +49,11 @@ def _robots_out(events: Sequence[Event], last_step: int) -> Iterator[Disturbance
             causes[name][cause] = None
             if name not in out:
                 out.add(name)
-                spells[name].append(range(max(step, 1), last_step + 1))
+                outages[name].append(range(max(step, 1), last_step + 1))
         elif kind == kinds.ROBOT_BACK and name in out:
             out.remove(name)
-            spells[name][-1] = range(spells[name][-1].start, max(step, 1))
-    for name, spans in spells.items():
+            outages[name][-1] = range(outages[name][-1].start, max(step, 1))
+    for name, spans in outages.items():
         steps = Steps()
         for span in filter(None, spans):
             steps.add(span)

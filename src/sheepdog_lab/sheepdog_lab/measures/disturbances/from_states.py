@@ -13,7 +13,7 @@ from sheepdog_core.wording import counted, listed
 from sheepdog_lab.measures.disturbances import records
 from sheepdog_lab.measures.disturbances.records import Disturbance, Steps, Value, history_text
 
-# A state that is late by both of these follows an interruption. A busy bridge may miss one beat.
+# A state that is late by both of these follows an interruption. A busy bridge may miss one step.
 _LATE_STEPS, _LATE_SECONDS = 1.5, 0.3
 _PLUGIN_KEYS = {'sheep.model', 'dog.strategy'}
 
@@ -27,7 +27,7 @@ class StateLog:
         self._scenario = scenario
         self._before: tuple[Any, Herd] | None = None
         self._interruptions: list[int] = []
-        self._untold_changes: list[int] = []
+        self._unknown_changes: list[int] = []
         self._names = [*scenario.agent_names, 'goal']
         self._unknown_counts = np.zeros(len(self._names), np.int64)
         self._unknown = Steps()
@@ -38,7 +38,7 @@ class StateLog:
         if scenario is not self._scenario:
             self._note_changes(herd.step, scenario)
         elif self._before and state.revision != self._before[0].revision:
-            self._untold_changes.append(herd.step)  # another scenario stands in for the bag's
+            self._unknown_changes.append(herd.step)  # the scenario in use is not the bag's
             self._goal = None
         if self._before:
             self._note_interruption(state, herd, *self._before)
@@ -59,7 +59,7 @@ class StateLog:
             )
             for key, values in self.changes.items()
         ]
-        if steps := self._untold_changes:
+        if steps := self._unknown_changes:
             note = f'the scenario changed at step {listed(steps)}, and the bag does not say how'
             found.append(Disturbance(records.CHANGED, note, steps))
         if steps := self._goal_moves:
@@ -96,14 +96,14 @@ class StateLog:
         self._scenario = scenario
 
     def _note_interruption(self, state: Any, herd: Herd, state_before: Any, before: Herd) -> None:
-        """On robots, stamps go by the wall clock, and steps count only while they are armed."""
+        """On robots, stamps follow the wall clock, and steps count only while they are armed."""
         period = self._scenario.units.step
         elapsed = (nanoseconds(state.header.stamp) - nanoseconds(state_before.header.stamp)) / 1e9
         late = elapsed - (herd.step - before.step) * period
         if late <= max(_LATE_STEPS * period, _LATE_SECONDS):
             return
         if before.step == 0:
-            # Every trial waits here for its nodes, which matters only if a robot was moved.
+            # Every run waits here for its nodes, which matters only if a robot was moved.
             moved = np.hypot(*(herd.positions - before.positions).T) > 2 * self._scenario.radius
             if state.estimated or not moved.any():
                 return

@@ -70,12 +70,12 @@ class Value(NamedTuple):
 def history_text(values: Sequence[Value], *, steps: bool = True) -> str:
     """Write a key's values as `center → substitute_goal at step 8`."""
 
-    def spell(step: int, value: Any) -> str:
+    def describe(step: int, value: Any) -> str:
         text = label_of(value)
         text = text if len(text) <= _LONGEST_VALUE else f'…{text[-_LONGEST_VALUE:]}'
         return f'{text} at step {step}' if steps and step else text
 
-    texts = [spell(*each) for each in values]
+    texts = [describe(*each) for each in values]
     if len(texts) > _VALUES_SHOWN:
         texts[2:-1] = [f'{len(texts) - 3:,} other values' if steps else '…']
     return ' → '.join(texts)

@@ -1,4 +1,4 @@
-"""A study's figures: estimates with their intervals, differences, and heat maps."""
+"""A sweep's figures: estimates with their intervals, differences, and heat maps."""
 
 import itertools
 import math
@@ -100,13 +100,13 @@ def interval_figure(
             points = Estimate(*(np.array(part, ndmin=1) for part in estimate.at(tuple(index))))
             if differences and along == grid.compared:
                 points.low[0] = points.high[0] = np.nan
-            _draw_series(axes, x_axis, points, (order + 0.5) / len(levels) - 0.5, _look(level))
+            _draw_series(axes, x_axis, points, (order + 0.5) / len(levels) - 0.5, _style(level))
         _label_axes(axes, x_axis, name, measure)
         if differences:
             axes.axhline(0.0, color='black', linewidth=0.8)
     _set_range(figure.axes[0], measure, differences)
     if series is not None:
-        handles = [Line2D([], [], **_look(level)) for level in levels]
+        handles = [Line2D([], [], **_style(level)) for level in levels]
         # The leading space keeps a label that starts with an underscore in the legend.
         texts = [f' {_short(labels[level])}' for level in levels]
         last = figure.axes[min(len(figure.axes), 2 if len(figure.axes) == 4 else 3) - 1]
@@ -120,25 +120,25 @@ def interval_figure(
     return figure
 
 
-def _look(level: int) -> dict[str, Any]:
+def _style(level: int) -> dict[str, Any]:
     colour = palette.SERIES[level % len(palette.SERIES)]
     return {'color': colour, 'marker': _MARKERS[level % len(_MARKERS)]}
 
 
 def _draw_series(
-    axes: Axes, axis: Axis, points: Estimate, shift: float, look: dict[str, Any]
+    axes: Axes, axis: Axis, points: Estimate, shift: float, style: dict[str, Any]
 ) -> None:
     """`shift`, from -0.5 to 0.5, keeps the error bars of several series apart."""
     x = np.array(axis.values, float) if axis.numeric else np.arange(len(axis.values), dtype=float)
     value, low, high, _ = points.at(np.argsort(x))
     x.sort()
     if axis.numeric and len(x) >= _SHORTEST_BAND:
-        axes.fill_between(x, low, high, color=look['color'], alpha=0.2, linewidth=0)
-        axes.plot(x, value, markersize=2.5, **look)
+        axes.fill_between(x, low, high, color=style['color'], alpha=0.2, linewidth=0)
+        axes.plot(x, value, markersize=2.5, **style)
         return
     x += shift * (0.15 * np.diff(x).min() if axis.numeric else 0.6)
-    axes.vlines(x, low, high, color=look['color'], linewidth=1.2)
-    axes.plot(x, value, linestyle='-' if axis.numeric else '', **look)
+    axes.vlines(x, low, high, color=style['color'], linewidth=1.2)
+    axes.plot(x, value, linestyle='-' if axis.numeric else '', **style)
 
 
 def _label_axes(axes: Axes, axis: Axis, name: str, measure: str) -> None:
@@ -164,7 +164,7 @@ def _set_range(axes: Axes, measure: str, differences: bool) -> None:
     if measure == SUCCESS and not differences:
         axes.set_ylim(-0.03, 1.03)
     elif not differences:
-        # From zero, so that a small difference looks small.
+        # From zero, so that a small difference styles small.
         top = axes.get_ylim()[1]
         axes.set_ylim(-0.02 * top, top)
 
@@ -193,7 +193,8 @@ def heat_map(
         return None
     along, up = drawn
     figure = Figure()
-    scale = Normalize(0.0, 1.0) if measure == SUCCESS else Normalize(*_extent(values))
+    extent = np.nanmin(values, initial=0.0), np.nanmax(values, initial=1e-9)
+    scale = Normalize(0.0, 1.0) if measure == SUCCESS else Normalize(*extent)
     for axes, index in _panels(figure, grid, drawn):
         cells = values[tuple(index)].T if along < up else values[tuple(index)]
         image = axes.imshow(cells, norm=scale, origin='lower', aspect='auto', interpolation='none')
@@ -208,11 +209,6 @@ def heat_map(
     percent = PercentFormatter(1.0) if measure == SUCCESS else None
     figure.colorbar(image, ax=figure.axes, label=measure_name(measure, unit), format=percent)
     return figure
-
-
-def _extent(values: Floats) -> tuple[float, float]:
-    known = values[~np.isnan(values)]
-    return float(known.min(initial=0.0)), float(known.max(initial=1e-9))
 
 
 def _annotate(axes: Axes, cells: Floats, scale: Normalize, measure: str) -> None:

@@ -1,4 +1,4 @@
-"""Write what a study found: the page, its figures, and its tables as Markdown and CSV."""
+"""Write what a sweep found: the page, its figures, and its tables as Markdown and CSV."""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -11,7 +11,7 @@ from sheepdog_core.files.outputs import replacing
 from sheepdog_core.wording import counted, listed, say
 from sheepdog_lab.reports.page import Report
 from sheepdog_lab.sweep.results import figures, tables
-from sheepdog_lab.sweep.results.statistics import SUCCESS, Tally
+from sheepdog_lab.sweep.results.statistics import SUCCESS, Statistics
 from sheepdog_lab.sweep.trials_csv import write_csv
 
 _FEW_TRIALS = 10
@@ -19,7 +19,7 @@ _LONGEST_OPEN_TABLE = 24
 _LONGEST_TABLE = 500
 
 
-class About(NamedTuple):
+class ReportInfo(NamedTuple):
     """What a report says of where its trials came from."""
 
     title: str
@@ -30,73 +30,75 @@ class About(NamedTuple):
     warnings: Sequence[str] = ()
 
 
-def write_report(folder: Path, tally: Tally, measures: Sequence[str], about: About) -> Path:
+def write_report(
+    folder: Path, stats: Statistics, measures: Sequence[str], info: ReportInfo
+) -> Path:
     """Return the path of the page."""
-    report = Report(about.title, about.subtitle)
-    if about.description:
-        report.paragraph(about.description)
-    warnings = [*about.warnings, *_cautions(tally)]
+    report = Report(info.title, info.subtitle)
+    if info.description:
+        report.paragraph(info.description)
+    warnings = [*info.warnings, *_caveats(stats)]
     for warning in warnings:
         say(warning)
         report.warning(warning)
-    _add_warnings(report, tally)
+    _add_warnings(report, stats)
     for measure in measures:
-        _add_measure(report, tally, measure)
+        _add_measure(report, stats, measure)
     report.section('All measures')
-    _add_table(report, tables.estimates_table(tally, tally.measures), 'Means and 95% intervals')
-    if tally.failures:
-        _add_failures(report, tally)
+    _add_table(report, tables.estimates_table(stats, stats.measures), 'Means and 95% intervals')
+    if stats.failures:
+        _add_failures(report, stats)
     report.section('Method')
-    report.paragraph(_method(tally))
-    report.table([], about.facts)
-    for sentence, command in about.commands:
+    report.paragraph(_method(stats))
+    report.table([], info.facts)
+    for sentence, command in info.commands:
         report.paragraph(sentence)
         report.code(command)
-    _write_tables(folder, tally, measures, warnings)
+    _write_tables(folder, stats, measures, warnings)
     return report.write(folder)
 
 
-def _cautions(tally: Tally) -> Iterator[str]:
+def _caveats(stats: Statistics) -> Iterator[str]:
     """Say where the numbers are not what a reader would take them for."""
-    if (copied := tally.copied.ravel()).any():
-        variants = itertools.compress(tally.grid.variants(), copied)
+    if (copied := stats.copied.ravel()).any():
+        variants = itertools.compress(stats.grid.variants(), copied)
         names = listed(
-            f'({name})' if ', ' in name else name for name in map(tally.grid.describe, variants)
+            f'({name})' if ', ' in name else name for name in map(stats.grid.describe, variants)
         )
-        cause = 'do not depend on the seed' if tally.paired else 'all gave the same results'
+        cause = 'do not depend on the seed' if stats.paired else 'all gave the same results'
         yield (
             f'The trials of {counted(copied.sum(), "variant")} {cause}, so they count as one and '
             f'have no interval{names and f": {names}"}.'
         )
-    if tally.units:
+    if stats.units:
         yield (
             'The scenarios differ in their units, so the statistics are converted to '
-            f"{listed(dict.fromkeys(tally.units.values()))}. trials.csv keeps each scenario's own."
+            f"{listed(dict.fromkeys(stats.units.values()))}. trials.csv keeps each scenario's own."
         )
 
 
-def _add_warnings(report: Report, tally: Tally) -> None:
-    if failed := tally.failed.sum():
+def _add_warnings(report: Report, stats: Statistics) -> None:
+    if failed := stats.failed.sum():
         report.warning(
-            f'{failed:,} of {failed + tally.finished.sum():,} trials failed. They are left out of '
-            'every estimate, which flatters a variant whose bad trials are the ones that fail.'
+            f'{failed:,} of {failed + stats.finished.sum():,} trials failed. They are left out of '
+            'every estimate, so a variant looks too good if its bad trials are the ones that fail.'
         )
-    if 0 < (fewest := tally.finished[tally.finished > 0].min(initial=_FEW_TRIALS)) < _FEW_TRIALS:
+    if 0 < (fewest := stats.finished[stats.finished > 0].min(initial=_FEW_TRIALS)) < _FEW_TRIALS:
         report.warning(
             f'Some variants have only {counted(fewest, "trial")}. With fewer than '
             f'{_FEW_TRIALS}, take the intervals of means as rough.'
         )
 
 
-def _add_measure(report: Report, tally: Tally, measure: str) -> None:
-    unit = tally.units.get(measure)
-    grid, name = tally.grid, tables.measure_name(measure, unit)
-    estimate = tally.estimate(measure)
+def _add_measure(report: Report, stats: Statistics, measure: str) -> None:
+    unit = stats.units.get(measure)
+    grid, name = stats.grid, tables.measure_name(measure, unit)
+    estimate = stats.estimate(measure)
     report.section(name.capitalize())
     if np.isnan(estimate.value).all():
         report.paragraph('No trial has a value for this measure.')
         return
-    if (estimate.trials.ravel() < tally.finished).any():
+    if (estimate.trials.ravel() < stats.finished).any():
         report.paragraph(
             'Only the trials that have a value count here, so compare these means with care: '
             'a herd that never arrives has no arrival step, for example. The table gives their n.'
@@ -105,30 +107,30 @@ def _add_measure(report: Report, tally: Tally, measure: str) -> None:
     cut = _left_out(figures.panels_left_out(grid))
     figure = figures.interval_figure(grid, estimate, measure, unit=unit)
     report.figure(measure, figure, f'{what}, with 95% confidence intervals.{cut}')
-    if _compares(tally):
+    if _compares(stats):
         figure = figures.interval_figure(
-            grid, tally.difference(measure), measure, differences=True, unit=unit
+            grid, stats.difference(measure), measure, differences=True, unit=unit
         )
-        kind = 'Paired differences, seed by seed' if tally.paired else 'Differences'
+        kind = 'Paired differences, seed by seed' if stats.paired else 'Differences'
         report.figure(f'{measure}_difference', figure, f'{kind}, with 95% intervals.{cut}')
     if heat_map := figures.heat_map(grid, estimate.value, measure, unit):
         cut = _left_out(figures.panels_left_out(grid, heat_map=True))
         report.figure(f'{measure}_map', heat_map, f'{what}. A blank cell has no value.{cut}')
-    _add_table(report, _table_of(tally, measure), f'{what} (95% interval)')
+    _add_table(report, _table_of(stats, measure), f'{what} (95% interval)')
 
 
 def _left_out(count: int) -> str:
     return f' {count:,} more panels are left out; the tables have their numbers.' if count else ''
 
 
-def _compares(tally: Tally) -> bool:
-    return tally.grid.compared is not None and tally.grid.shape[tally.grid.compared] > 1
+def _compares(stats: Statistics) -> bool:
+    return stats.grid.compared is not None and stats.grid.shape[stats.grid.compared] > 1
 
 
-def _table_of(tally: Tally, measure: str) -> tables.Table:
-    if _compares(tally):
-        return tables.comparison_table(tally, measure)
-    return tables.estimates_table(tally, [measure])
+def _table_of(stats: Statistics, measure: str) -> tables.Table:
+    if _compares(stats):
+        return tables.comparison_table(stats, measure)
+    return tables.estimates_table(stats, [measure])
 
 
 def _add_table(report: Report, table: tables.Table, caption: str) -> None:
@@ -138,44 +140,44 @@ def _add_table(report: Report, table: tables.Table, caption: str) -> None:
     report.table(table.header, table.rows[:_LONGEST_TABLE], f'{caption}.', folded_as)
 
 
-def _add_failures(report: Report, tally: Tally) -> None:
-    variants = list(tally.grid.variants())
+def _add_failures(report: Report, stats: Statistics) -> None:
+    variants = list(stats.grid.variants())
     report.section('Failed trials')
     report.table(
         ['variant', 'trial', 'error'],
-        [(tally.grid.describe(variants[number]), *rest) for number, *rest in tally.failures],
-        f'{len(tally.failures):,} of the {tally.failed.sum():,} in trials.csv.',
+        [(stats.grid.describe(variants[number]), *rest) for number, *rest in stats.failures],
+        f'{len(stats.failures):,} of the {stats.failed.sum():,} in trials.csv.',
     )
 
 
-def _method(tally: Tally) -> str:
+def _method(stats: Statistics) -> str:
     differences = (
         "All variants ran with the same seeds, so differences are taken seed by seed: Student's "
         "t for means, and Bonett and Price's interval for success."
-        if tally.paired
+        if stats.paired
         else "Runs are taken as independent: differences have Welch's interval for means, and "
         "Newcombe's for success."
     )
-    unit = 'metres' if 'm' in tally.units.values() else "the scenario's unit"
+    unit = 'metres' if 'm' in stats.units.values() else "the scenario's unit"
     return (
         f"Lengths are in {unit}. A trial succeeds if the herd's centre comes within "
         "the goal's tolerance at any step. Means have Student's t intervals, and success rates "
-        f"Wilson's. {differences} Each interval stands alone, with no correction for their number: "
+        f"Wilson's. {differences} No interval is corrected for multiple comparisons: "
         'where nothing differs, about one difference in twenty will still exclude zero.'
     )
 
 
 def _write_tables(
-    folder: Path, tally: Tally, measures: Sequence[str], warnings: Sequence[str]
+    folder: Path, stats: Statistics, measures: Sequence[str], warnings: Sequence[str]
 ) -> None:
-    parts = {'All variants': tables.estimates_table(tally, measures)}
-    rows = {'statistics.csv': tables.statistics_rows(tally)}
-    if _compares(tally):
+    parts = {'All variants': tables.estimates_table(stats, measures)}
+    rows = {'statistics.csv': tables.statistics_rows(stats)}
+    if _compares(stats):
         parts |= {
-            tables.measure_name(each, tally.units.get(each)).capitalize(): _table_of(tally, each)
+            tables.measure_name(each, stats.units.get(each)).capitalize(): _table_of(stats, each)
             for each in measures
         }
-        rows['differences.csv'] = tables.differences_rows(tally)
+        rows['differences.csv'] = tables.differences_rows(stats)
     else:
         (folder / 'differences.csv').unlink(missing_ok=True)  # from another grouping of bags
     for name, lines in rows.items():

@@ -1,4 +1,4 @@
-"""The statistics of a study, gathered in memory that does not depend on the number of trials."""
+"""The statistics of a sweep, gathered in memory that does not depend on the number of trials."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -42,7 +42,7 @@ def chosen_measures(wanted: Sequence[str], summary_keys: Iterable[str]) -> list[
     return list(dict.fromkeys(wanted or DEFAULT_MEASURES))
 
 
-class Tally:
+class Statistics:
     """Gives estimates in arrays of the grid's shape. A failed trial counts towards none."""
 
     def __init__(
@@ -96,7 +96,7 @@ class Tally:
         if measure == SUCCESS:
             return _without_interval(intervals.rate(sample), self.copied)
         value, low, high, trials = _without_interval(intervals.mean(sample), self.copied)
-        # No measure is negative, so cutting off what cannot be loses no coverage.
+        # No measure is negative, so cutting the interval to the possible values loses no coverage.
         most = 1.0 if measure.endswith('_fraction') else np.inf
         return Estimate(value, np.maximum(low, 0.0), np.minimum(high, most), trials)
 
@@ -104,7 +104,7 @@ class Tally:
         return np.sqrt(self._samples.at((..., self.measures.index(measure))).variance)
 
     def difference(self, measure: str) -> Estimate:
-        """Estimate each variant less the one that has the compared axis's first value."""
+        """Estimate each variant minus the one that has the compared axis's first value."""
         column = (..., self.measures.index(measure))
         copied = self.copied & self.copied[self._baseline]
         if self.paired:

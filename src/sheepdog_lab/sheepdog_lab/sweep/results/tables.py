@@ -1,4 +1,4 @@
-"""A study's estimates as tables: for people, for Markdown, and at full precision as CSV."""
+"""A sweep's estimates as tables: for people, for Markdown, and at full precision as CSV."""
 
 import math
 import re
@@ -9,7 +9,7 @@ import numpy as np
 
 from sheepdog_lab.sweep.grid import VariantGrid
 from sheepdog_lab.sweep.results.intervals import Estimate
-from sheepdog_lab.sweep.results.statistics import SUCCESS, Tally
+from sheepdog_lab.sweep.results.statistics import SUCCESS, Statistics
 
 
 class Table(NamedTuple):
@@ -39,7 +39,7 @@ def interval_text(estimate: Estimate, measure: str, finished: int) -> str:
     if math.isnan(value):
         return '–'
     scale, unit = (100, '%') if measure == SUCCESS else (1, '')
-    # Two digits of the interval's width are all that it can vouch for.
+    # Round to two significant digits of the interval's width, since more mean nothing.
     size = (high - low if high > low else abs(value) / 10) * scale
     decimals = min(6, max(0, 1 - math.floor(math.log10(size)))) if size > 0 and not unit else 0
 
@@ -51,12 +51,12 @@ def interval_text(estimate: Estimate, measure: str, finished: int) -> str:
     return number(value) + unit + (f' ({"; ".join(notes)})' if notes else '')
 
 
-def estimates_table(tally: Tally, measures: Sequence[str]) -> Table:
+def estimates_table(stats: Statistics, measures: Sequence[str]) -> Table:
     """A row for each variant that has any trial, and a column for each measure."""
-    estimates = [tally.estimate(measure) for measure in measures]
+    estimates = [stats.estimate(measure) for measure in measures]
     rows = []
-    for number, index, labels in _variants(tally.grid):
-        finished, failed = tally.finished[number], tally.failed[number]
+    for number, index, labels in _variants(stats.grid):
+        finished, failed = stats.finished[number], stats.failed[number]
         cells = (
             interval_text(estimate.at(index), measure, finished)
             for measure, estimate in zip(measures, estimates, strict=True)
@@ -65,18 +65,18 @@ def estimates_table(tally: Tally, measures: Sequence[str]) -> Table:
             rows.append(
                 [*labels, f'{finished} + {failed} failed' if failed else f'{finished}', *cells]
             )
-    names = (measure_name(measure, tally.units.get(measure)) for measure in measures)
-    return Table([*tally.grid.names, 'trials', *names], rows)
+    names = (measure_name(measure, stats.units.get(measure)) for measure in measures)
+    return Table([*stats.grid.names, 'trials', *names], rows)
 
 
-def comparison_table(tally: Tally, measure: str) -> Table:
+def comparison_table(stats: Statistics, measure: str) -> Table:
     """One measure, with a column for each compared value, then for each difference."""
-    grid, compared = tally.grid, tally.grid.compared
+    grid, compared = stats.grid, stats.grid.compared
     assert compared is not None
     first, *others = labels = grid.axes[compared].labels
     rest = VariantGrid(grid.axes[:compared] + grid.axes[compared + 1 :], None)
-    finished = tally.finished.reshape(grid.shape)
-    parts = [(tally.estimate(measure), 0), (tally.difference(measure), 1)]
+    finished = stats.finished.reshape(grid.shape)
+    parts = [(stats.estimate(measure), 0), (stats.difference(measure), 1)]
     rows = []
     for _, index, cells in _variants(rest):
         for estimate, start in parts:
@@ -87,53 +87,36 @@ def comparison_table(tally: Tally, measure: str) -> Table:
     return Table([*rest.names, *labels, *(f'{label} − {first}' for label in others)], rows)
 
 
-def statistics_rows(tally: Tally) -> Iterator[list[Any]]:
+def statistics_rows(stats: Statistics) -> Iterator[list[Any]]:
     """Yield statistics.csv: a row for each measure of each variant."""
-    yield [
-        *tally.grid.names,
-        'measure',
-        'n',
-        'failed',
-        'mean',
-        'low',
-        'high',
-        'deviation',
-        *_unit(tally),
-    ]
-    for measure in tally.measures:
-        estimate, deviation = tally.estimate(measure), tally.deviation(measure)
-        for (number, index, _), values in zip(
-            _variants(tally.grid), tally.grid.variants(), strict=True
-        ):
+    grid = stats.grid
+    yield [*grid.names, 'measure', 'n', 'failed', 'mean', 'low', 'high', 'deviation', *_unit(stats)]
+    for measure in stats.measures:
+        estimate, deviation = stats.estimate(measure), stats.deviation(measure)
+        variants = zip(np.ndindex(grid.shape), grid.variants(), stats.failed.tolist(), strict=True)
+        for index, values, failed in variants:
             *interval, trials = map(float, estimate.at(index))
-            counts = int(trials), int(tally.failed[number])
-            yield [
-                *values,
-                measure,
-                *counts,
-                *interval,
-                float(deviation[index]),
-                *_unit(tally, measure),
-            ]
+            numbers = int(trials), failed, *interval, float(deviation[index])
+            yield [*values, measure, *numbers, *_unit(stats, measure)]
 
 
-def differences_rows(tally: Tally) -> Iterator[list[Any]]:
+def differences_rows(stats: Statistics) -> Iterator[list[Any]]:
     """Yield differences.csv: a row for each measure of each variant but the baselines."""
-    grid = tally.grid
+    grid = stats.grid
     assert grid.compared is not None
     baseline = grid.axes[grid.compared].values[0]
-    yield [*grid.names, 'baseline', 'measure', 'n', 'difference', 'low', 'high', *_unit(tally)]
-    for measure in tally.measures:
-        difference = tally.difference(measure)
+    yield [*grid.names, 'baseline', 'measure', 'n', 'difference', 'low', 'high', *_unit(stats)]
+    for measure in stats.measures:
+        difference = stats.difference(measure)
         for index, values in zip(np.ndindex(grid.shape), grid.variants(), strict=True):
             if index[grid.compared]:
                 *interval, trials = map(float, difference.at(index))
-                yield [*values, baseline, measure, int(trials), *interval, *_unit(tally, measure)]
+                yield [*values, baseline, measure, int(trials), *interval, *_unit(stats, measure)]
 
 
-def _unit(tally: Tally, measure: str = '') -> list[str]:
+def _unit(stats: Statistics, measure: str = '') -> list[str]:
     """Return the cell, or the heading, of a column that only converted measures need."""
-    return [tally.units.get(measure, '') if measure else 'unit'] if tally.units else []
+    return [stats.units.get(measure, '') if measure else 'unit'] if stats.units else []
 
 
 def _variants(grid: VariantGrid) -> Iterator[tuple[int, tuple[int, ...], list[str]]]:

@@ -27,10 +27,10 @@ _children: dict[int, list[Worker]] = defaultdict(list)
 def connected(address: str) -> Iterator[Any]:
     """Yield a client of the scheduler at an address."""
     if not importlib.util.find_spec('distributed'):
-        raise InputError('--scheduler needs Dask; to mend that: pip install distributed')
+        raise InputError('--scheduler needs Dask; install it with: pip install distributed')
     from distributed import Client
 
-    logging.getLogger('distributed.client').disabled = True  # a failure gets one message, ours
+    logging.getLogger('distributed.client').disabled = True  # sheepdog reports failures itself
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
@@ -49,13 +49,13 @@ def run_on_dask(
     trials: Iterator[Trial], client: Any, timeout: float = PLUGIN_TIMEOUT
 ) -> Generator[Outcome, None, None]:
     """Yield the outcome of each trial as it ends. Dask itself repeats what a dead worker held."""
-    suspects: list[Trial] = []
-    yield from _run(trials, client, _WINDOW, timeout, suspects)
-    # Dask also gives up on trials that merely shared dying workers, so each gets a turn alone.
-    for suspect in suspects:
-        guilty: list[Trial] = []
-        yield from _run(iter([suspect]), client, 1, timeout, guilty)
-        yield from (failure(trial, 'its worker died each time') for trial in guilty)
+    lost: list[Trial] = []
+    yield from _run(trials, client, _WINDOW, timeout, lost)
+    # Dask also gives up on trials that merely shared dying workers, so each is run again alone.
+    for alone in lost:
+        lost_again: list[Trial] = []
+        yield from _run(iter([alone]), client, 1, timeout, lost_again)
+        yield from (failure(trial, 'its worker died each time') for trial in lost_again)
 
 
 def _outcome_in_child(trial: Trial, timeout: float) -> Outcome:

@@ -1,8 +1,8 @@
 """Run trials in processes on this machine.
 
 Python's own pools hang or fail as a whole when one worker dies, and leave their workers running
-when they are killed themselves. Here a death costs one attempt at one trial, and a plug-in
-that hangs costs that trial.
+when they are killed themselves. Here a trial whose worker dies is tried again, and a plug-in
+that hangs fails only its own trial.
 """
 
 import contextlib
@@ -18,16 +18,15 @@ from collections.abc import Generator, Iterator
 from multiprocessing.connection import Connection, Pipe, wait
 
 from sheepdog_core.errors import RunError
-from sheepdog_lab.sweep.workers import heartbeat as pulse
-from sheepdog_lab.sweep.workers.heartbeat import CallWatch, Pulse
+from sheepdog_lab.sweep.workers.heartbeat import PERIOD, CallMonitor, Heartbeat
 from sheepdog_lab.sweep.workers.worker import Outcome, Trial, failure, outcome_of
 
 ATTEMPTS = 3
 PLUGIN_TIMEOUT = 60.0  # seconds, for one call
-# For a plug-in's linear algebra. Dask's workers set the same.
+# These limit a plug-in's linear algebra to one thread. Dask's workers set the same.
 _ONE_THREAD = dict.fromkeys(('OMP_NUM_THREADS', 'OPENBLAS_NUM_THREADS', 'MKL_NUM_THREADS'), '1')
 
-# Ctrl-C is for the sweep to act on. A worker takes the sweep's import path, so that a stray
+# Only the sweep acts on Ctrl-C. A worker takes the sweep's import path, so that a stray
 # random.py in the working folder is not imported.
 _START = f"""
 import sys; sys.path[:] = sys.argv[2:]
@@ -40,7 +39,7 @@ class Worker:
     """A process, and the trial that it is busy with."""
 
     def __init__(self) -> None:
-        self.pulse: Pulse | None = None  # the latest of this trial
+        self.heartbeat: Heartbeat | None = None  # the latest of this trial
         self.connection, theirs = Pipe()
         with theirs:
             self._process = subprocess.Popen(
@@ -52,15 +51,15 @@ class Worker:
 
     def give(self, trial: Trial, attempt: int = 1) -> 'Worker':
         self.trial, self.attempt = trial, attempt
-        self.stuck_for, self.pulse = 0.0, None
-        with contextlib.suppress(OSError):  # its death shows when we come to read
+        self.stuck_for, self.heartbeat = 0.0, None
+        with contextlib.suppress(OSError):  # if it has died, reading from it will show that
             self.connection.send(trial)
         return self
 
-    def hang(self, timeout: float) -> Outcome:
-        """Fail the trial. If compiled code holds the GIL, the worker cannot say whose it is."""
-        assert self.pulse is not None
-        name, place = self.pulse
+    def timed_out(self, timeout: float) -> Outcome:
+        """Fail the trial. If compiled code holds the GIL, the worker cannot name the plug-in."""
+        assert self.heartbeat is not None
+        name, place = self.heartbeat
         if not name:
             scenario = json.loads(self.trial.variant.scenario)
             name = f'{scenario["dog"]["strategy"]} or {scenario["sheep"]["model"]}'
@@ -94,7 +93,7 @@ def run_locally(
     try:
         start(worker_count)
         while workers:
-            worker, message = _next_news(workers, timeout)
+            worker, message = _next_message(workers, timeout)
             if isinstance(message, RunError):
                 raise message
             if isinstance(message, Outcome):
@@ -108,7 +107,7 @@ def run_locally(
                 continue
             cause = workers.pop().stop()
             if isinstance(message, TimeoutError):
-                yield worker.hang(timeout)
+                yield worker.timed_out(timeout)
             elif worker.attempt < ATTEMPTS:
                 workers.append(Worker().give(worker.trial, worker.attempt + 1))
                 continue
@@ -120,22 +119,24 @@ def run_locally(
             worker.stop()
 
 
-def _next_news(workers: list[Worker], timeout: float) -> tuple[Worker, Outcome | Exception]:
+def _next_message(workers: list[Worker], timeout: float) -> tuple[Worker, Outcome | Exception]:
     """Wait until a worker is done, dead or stuck, and put it behind the others."""
     while True:
         started = time.monotonic()
-        ready = wait([worker.connection for worker in workers], pulse.PERIOD)
-        waited = min(time.monotonic() - started, 2 * pulse.PERIOD)  # Ctrl-Z is no hang
+        ready = wait([worker.connection for worker in workers], PERIOD)
+        waited = min(time.monotonic() - started, 2 * PERIOD)  # a pause by Ctrl-Z is not a hang
         for worker in workers:
-            worker.stuck_for += 0.0 if worker.pulse is None else waited  # it may still be starting
+            worker.stuck_for += (
+                0.0 if worker.heartbeat is None else waited
+            )  # it may still be starting
         for worker in workers:
             try:
                 message = worker.connection.recv() if worker.connection in ready else None
             except (EOFError, OSError) as error:
                 message = error
-            if isinstance(message, Pulse):
-                worker.pulse, message = message, None
-                worker.stuck_for *= bool(worker.pulse.plugin)
+            if isinstance(message, Heartbeat):
+                worker.heartbeat, message = message, None
+                worker.stuck_for *= bool(worker.heartbeat.plugin)
             if message is None and 0 < timeout < worker.stuck_for:
                 message = TimeoutError()
             if message is not None:
@@ -144,23 +145,23 @@ def _next_news(workers: list[Worker], timeout: float) -> tuple[Worker, Outcome |
 
 
 def serve(descriptor: int) -> None:
-    """Be a worker: run the trials that come over a connection, for as long as the sweep lives."""
+    """Run the trials that come over a connection, until the sweep ends."""
     connection, sending, busy = Connection(descriptor), threading.Lock(), threading.Event()
-    watch = CallWatch(threading.get_ident())
+    monitor = CallMonitor(threading.get_ident())
 
     def report_until_the_sweep_ends() -> None:
         with contextlib.suppress(OSError):
-            while not wait([sys.stdin.fileno()], pulse.PERIOD):
+            while not wait([sys.stdin.fileno()], PERIOD):
                 with sending:
                     if busy.is_set():
-                        connection.send(watch.pulse())
+                        connection.send(monitor.heartbeat())
         os._exit(0)
 
     threading.Thread(target=report_until_the_sweep_ends, daemon=True).start()
     with contextlib.suppress(EOFError, ConnectionError), connection:
         while True:
             trial = connection.recv()
-            connection.send(Pulse())
+            connection.send(Heartbeat())
             busy.set()
             try:
                 result: Outcome | RunError = outcome_of(trial)

@@ -38,7 +38,7 @@ class Variant(NamedTuple):
 
 
 class Trial(NamedTuple):
-    """A piece of work."""
+    """One variant with one seed."""
 
     number: int  # of the variant
     seed: int
@@ -55,7 +55,7 @@ class Outcome(NamedTuple):
 
 
 def outcome_of(trial: Trial) -> Outcome:
-    """Run a trial. Raises `RunError` only if this worker is unfit to run it."""
+    """Run a trial. Raises `RunError` only if this worker cannot run it correctly."""
     scenario = _scenario_of(trial.variant)
     document = scenario.document | {'seed': trial.seed}
     try:

@@ -15,8 +15,8 @@ class Frame(NamedTuple):
     messages: list[tuple[Topic, bytes]]  # the state, and all that came before the next one
 
 
-class Playlist:
-    """Reads the bag once, to note where each state lies."""
+class RunIndex:
+    """Reads the bag once, to note the position of each state."""
 
     def __init__(self, bag: Bag, run: int) -> None:
         self.topics: dict[str, Topic] = {}
@@ -24,7 +24,7 @@ class Playlist:
         self.steps: list[int] = []
         self._bag, self._run = bag, run
         self._positions: list[Position] = []
-        self._opening: list[tuple[Topic, bytes]] = []  # what was said once, before any run
+        self._opening: list[tuple[Topic, bytes]] = []  # what was published once, before any run
         for topic, _, data in bag.messages():
             self.topics.setdefault(topic.name, topic)
             if topic.name == topics.SCENARIO and (revision := decode(topic, data)):
