@@ -2,6 +2,7 @@
 
 import os
 import re
+from fnmatch import fnmatch
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -16,8 +17,50 @@ settings.load_profile('sheepdog')
 
 # Left to itself, ROS would announce the tests' nodes to the whole subnet.
 os.environ['ROS_AUTOMATIC_DISCOVERY_RANGE'] = 'LOCALHOST'
+# The tests do little linear algebra, and idle BLAS threads spin in every process that they start.
+os.environ.setdefault('OPENBLAS_NUM_THREADS', '1')
 
 _NOT_IN_ROSDEP = re.compile(r"No module named '(digi|gymnasium|playwright|unicorn)'")
+
+_PROCESS_FIXTURES = {'browser', 'join', 'sheepdog', 'start'}
+# These start their processes by calling the command line's main().
+_PROCESS_TESTS = ('tools/test/test_docs.py::test_the_commands_run*',)
+# Whole trials, drawn reports and compilers take seconds each, so the quick subset leaves them out.
+_SLOW_TESTS = (
+    '*/test/reports/*',
+    '*/test/trials/test_paper.py*',
+    '*/test_api.py::test_the_manuals_examples_run',
+    '*/test_blind_zones.py::*shapely',
+    '*/test_contact.py*',
+    '*/test_disturbed_runs.py::*report*',
+    '*/test_false_poses.py::test_a_healthy_robot*',
+    '*/test_firmware_image.py*',
+    '*/test_kernels.py*',
+    '*/test_plugins.py::*workers*',
+    '*/test_robot_bench.py*',
+    '*/test_robot_safety.py*',
+    '*/test_sweep_warnings.py*',
+)
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m selects by the marks
+def pytest_collection_modifyitems(items):
+    """Mark the tests that start processes, and the first case of each other test as quick."""
+    seen = set()
+    for item in items:
+        name = item.nodeid.partition('[')[0]
+        parameters = item.callspec.params if hasattr(item, 'callspec') else ()
+        fixtures = set(item.fixturenames).difference(parameters)
+        if fixtures & _PROCESS_FIXTURES or _matches(name, _PROCESS_TESTS):
+            item.add_marker('processes')
+        marks = {mark.name for mark in item.iter_markers()}
+        if not (name in seen or marks & {'processes', 'wall_clock'} or _matches(name, _SLOW_TESTS)):
+            item.add_marker('quick')
+        seen.add(name)
+
+
+def _matches(name, patterns):
+    return any(fnmatch(name, pattern) for pattern in patterns)
 
 
 @pytest.hookimpl(hookwrapper=True)

@@ -12,6 +12,7 @@ import psutil
 import pytest
 from std_msgs.msg import Empty
 
+from sheepdog_bringup.cli import main
 from sheepdog_bringup.ros_env.domains import claimed_network
 from sheepdog_core.loading import load_scenario, parse_overrides
 from sheepdog_core.ros import heartbeat
@@ -58,17 +59,17 @@ def test_two_launches_at_once_each_equal_their_trial(start, results, tmp_path):
     assert json.loads((tmp_path / '2.json').read_text())['steps_per_second'] < 55
 
 
-def test_a_launch_stays_on_loopback_and_ctrl_c_ends_it_quietly(start, sheepdog):
+def test_a_launch_stays_on_loopback_and_ctrl_c_ends_it_quietly(start, capsys):
     running = start('launch', SMALL, 'rate:=0', 'hold:=true')
     running.wait_for('guidance distance')
     children = running.process.children(recursive=True)
     pids = {child.pid for child in children}
     addresses = {s.laddr.ip for s in psutil.net_connections('inet') if s.pid in pids}
     assert addresses == {'127.0.0.1'}
-    exports = shlex.split(sheepdog('env', '--domain', running.domain).stdout)
-    assert f'ROS_DOMAIN_ID={running.domain}' in exports
-    refused = sheepdog('launch', SMALL, f'domain:={running.domain}')
-    assert (refused.returncode, 'in use' in refused.stderr) == (2, True)
+    assert main(['env', f'--domain={running.domain}']) == 0
+    assert f'ROS_DOMAIN_ID={running.domain}' in shlex.split(capsys.readouterr().out)
+    assert main(['launch', SMALL, f'domain:={running.domain}']) == 2
+    assert 'in use' in capsys.readouterr().err
 
     running.process.send_signal(signal.SIGINT)
     assert running.wait() == 130

@@ -211,9 +211,9 @@ def test_a_replay_can_be_scrubbed_and_commands_nothing(bag, start, join):
     assert not (bag.parent / 'imported').exists()
 
 
-def test_a_replay_ends_by_itself(bag, sheepdog):
-    done = sheepdog('replay', bag, '--rate', 50, '--no-view')
-    assert done.returncode == 0, done.stderr
+def test_a_replay_ends_by_itself(bag, capfd):
+    status, _, errors = command(capfd, 'replay', bag, '--rate', 50, '--no-view')
+    assert status == 0, errors
 
 
 def test_another_dog_differs_just_where_the_goal_was_hidden(bag, tmp_path, capsys):

@@ -11,6 +11,7 @@ from sensor_msgs.msg import BatteryState
 from std_msgs.msg import Float64
 from std_srvs.srv import SetBool, Trigger
 
+from sheepdog_bringup.cli import main
 from sheepdog_core.graph.messages import nanoseconds
 from sheepdog_core.loading import load_scenario
 from sheepdog_core.ros.qos import latched
@@ -40,7 +41,7 @@ def distance_to_goal(state):
 
 
 def test_the_herd_arrives_without_ground_truth_and_its_bag_analyses(
-    roster, start, join, sheepdog, results, tmp_path
+    roster, start, join, results, tmp_path, capsys
 ):
     bag, summary = tmp_path / 'bag', tmp_path / 'summary.json'
     outputs = f'record:={bag}', f'summary:={summary}'
@@ -73,8 +74,8 @@ def test_the_herd_arrives_without_ground_truth_and_its_bag_analyses(
     assert batteries[-1].voltage == 5
     assert 'hw_bridge: sheep_2' in [status.name for status in diagnostics[-1].status]
 
-    analysed = sheepdog('analyze', bag, '--json')
-    assert results(json.loads(analysed.stdout)) == results(summary)
+    assert main(['analyze', str(bag), '--json']) == 0
+    assert results(json.loads(capsys.readouterr().out)) == results(summary)
 
 
 class Drill:
@@ -163,18 +164,3 @@ def test_the_wheels_stop_within_half_a_second_of_each_fault(
     launch.process.suspend()  # or it would end the emulator too, and we could not watch
     launch.child('bridge_node').kill()
     drill.assert_stops('kill -9 of the bridge')
-
-
-@pytest.mark.parametrize(
-    ('words', 'message'),
-    [
-        ((*EMULATED, 'set:=sheep.count=8'), 'another coordinator'),
-        ((*EMULATED, 'robots:=ros_robots'), 'only 3pis are emulated'),
-        (('launch', 'scenario:=robots', 'backend:=hardware'), 'needs robots:=ROSTER'),
-        (('calibrate', '--emulated', '--out', __file__), 'exists already'),
-    ],
-)
-def test_what_cannot_work_is_refused_in_one_line(sheepdog, words, message):
-    done = sheepdog(*words)
-    assert (done.returncode, done.stderr.count('\n')) == (2, 1)
-    assert message in done.stderr

@@ -16,6 +16,7 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from hw_bridge.roster import load_roster
+from sheepdog_bringup.cli import main
 from sheepdog_bringup.ros_env.domains import claimed_network
 from sheepdog_bringup.ros_env.network import Network
 from sheepdog_core.loading import load_scenario
@@ -165,7 +166,7 @@ NAMED = {
 
 
 def test_no_false_pose_takes_a_robot_half_a_metre_on_or_through_the_fence(
-    start, join, stand_in, sheepdog, tmp_path
+    start, join, stand_in, tmp_path, capsys
 ):
     faults = [*NAMED, 'swapped']
     names = ['dog_0', *(f'sheep_{number}' for number in range(len(faults) - 1))]
@@ -213,7 +214,8 @@ def test_no_false_pose_takes_a_robot_half_a_metre_on_or_through_the_fence(
 
     launch.process.send_signal(signal.SIGINT)
     launch.wait()
-    assert 'sheep_0 was out' in sheepdog('analyze', tmp_path / 'bag').stderr
+    main(['analyze', str(tmp_path / 'bag')])
+    assert 'sheep_0 was out' in capsys.readouterr().err
 
 
 def test_a_robot_that_takes_another_message_type_is_not_armed(start, join, stand_in, tmp_path):

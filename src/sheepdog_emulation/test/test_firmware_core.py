@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hw_bridge.drivers.three_pi import protocol, xbee
+from hw_bridge.roster import MAX_STEP
 from sheepdog_emulation.boards import Boards
 
 SCHEDULE = protocol.Schedule(slot_count=3, slot_ms=40, settle_ms=26, window_ms=10)
@@ -58,7 +59,7 @@ def test_a_command_expires_counting_from_when_it_was_sent(pair):
 
 def test_speed_and_lifetime_are_limited_whatever_the_bridge_asks(pair):
     pair.send((127, -128), lifetime=65535)
-    assert pair.motors == (protocol.MAX_STEP, -protocol.MAX_STEP)
+    assert pair.motors == (MAX_STEP, -MAX_STEP)
     pair.run(450)
     assert pair.motors == (0, 0)
 

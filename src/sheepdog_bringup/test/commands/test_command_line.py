@@ -8,6 +8,8 @@ import pytest
 from sheepdog_bringup.cli import main
 from sheepdog_bringup.plan.arguments import parse_arguments, split_words
 
+EMULATED = 'launch', 'scenario:=robots', 'backend:=emulated', 'view:=false'
+
 
 @pytest.mark.parametrize(
     ('words', 'message'),
@@ -23,6 +25,10 @@ from sheepdog_bringup.plan.arguments import parse_arguments, split_words
         (['launch', 'set:=sheep.cuont=3'], "did you mean 'count'"),
         (['launch', 'set:=sheep.count=101 sheep.own_nodes=101', 'processes:=each'], 'at most 100'),
         (['launch', 'summary:=/'], 'is a folder'),
+        ([*EMULATED, 'set:=sheep.count=8'], 'another coordinator'),
+        ([*EMULATED, 'robots:=ros_robots'], 'only 3pis are emulated'),
+        (['launch', 'scenario:=robots', 'backend:=hardware'], 'needs robots:=ROSTER'),
+        (['calibrate', '--emulated', '--out', __file__], 'exists already'),
         (['trial'], 'SCENARIO'),
         (['trial', 'papr'], "did you mean 'paper'"),
         (['trial', 'paper', '--set', 'steps'], 'expected KEY=VALUE'),

@@ -8,19 +8,21 @@ import pytest
 
 from sheepdog_bringup.cli import main
 
+pytestmark = pytest.mark.processes
+
 RUNS = [('=old', 1), ('=old', 2), ('new', 3)]
 
 
 @pytest.fixture(scope='module')
-def bags(tmp_path_factory, sheepdog):
+def bags(tmp_path_factory):
     folder = tmp_path_factory.mktemp('bags')
     for dog, take in RUNS:
-        launch = sheepdog(
+        words = (
             *('launch', 'view:=false', 'rate:=0', f'seed:={take}'),
             *(f'record:={folder}/monday/{take}', f'summary:={folder}/{take}.json'),
             f'set:=steps=20 sheep.count=2 tags.dog="{dog}" tags.take={take} tags.floor=carpet',
         )
-        assert launch.returncode == 0, launch.stderr
+        assert main(words) == 0
     return folder
 
 

@@ -13,6 +13,8 @@ import pytest
 
 from sheepdog_bringup.cli import main
 
+pytestmark = pytest.mark.processes
+
 # The paper's dog, whose trial with 4 sheep can be held up or broken by a file beside it.
 TRAPPED_DOG = """
 import ctypes, os, signal, time
