@@ -13,7 +13,7 @@ from pathlib import Path
 from sheepdog_core.loading import load_scenario
 
 sys.path.insert(0, str(Path(__file__).parents[1] / 'tools'))
-from headless_view import chromium, opened, order, served, until
+from headless_view import chromium, opened, send_command, served, until
 
 SPELL = 300  # steps
 
@@ -29,7 +29,7 @@ def main() -> None:
             opened(browser, launch.url) as page,
         ):
             # The run may be far along by the time that the page has opened.
-            order(page, 'reset', seed=0)
+            send_command(page, 'reset', seed=0)
             until(page, f'model.state.run > 0 && model.state.step < {SPELL}')
             step, now = page.evaluate('model.state.step'), time.monotonic()
             while step < steps:

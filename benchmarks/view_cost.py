@@ -20,7 +20,7 @@ from typing import Any
 import aiohttp
 
 sys.path.insert(0, str(Path(__file__).parents[1] / 'tools'))
-from headless_view import Served, chromium, opened, order, served, until
+from headless_view import Served, chromium, opened, send_command, served, until
 
 ENDLESS = 'set:=steps=1000000000'
 # Reading a pixel back makes the canvas finish all that it has put off.
@@ -47,7 +47,7 @@ def frames(_: argparse.Namespace) -> None:
         opened(browser, launch.url) as page,
     ):
         until(page, 'model.state.step > 50')
-        order(page, 'pause', paused=True)
+        send_command(page, 'pause', paused=True)
         sheep = page.evaluate('model.scene.sheep')
         for name, follow, picked, panning in (
             ('the whole arena', 'all', None, False),
@@ -56,7 +56,7 @@ def frames(_: argparse.Namespace) -> None:
             ('close, and panning', 'free', sheep, True),
         ):
             page.evaluate('(news) => model.update(news)', {'follow': follow, 'picked': picked})
-            until(page, 'model.eyes || model.picked === null')
+            until(page, 'model.agentView || model.picked === null')
             page.wait_for_timeout(2500)  # for the camera to settle
             times = sorted(page.evaluate(DRAW_FRAMES, panning))
             print(f'{sheep} sheep, {name}: median {times[50]:.1f} ms, 95% {times[95]:.1f} ms')
@@ -74,9 +74,9 @@ def connect(session: aiohttp.ClientSession, url: str) -> Any:
 async def glance(url: str, picked: int | None = None) -> tuple[float, int]:
     """Open a tab for one frame, and return the time and its step."""
     async with aiohttp.ClientSession() as session, connect(session, url) as tab:
-        await tab.send_json({'order': 'pick', 'body': picked})
+        await tab.send_json({'command': 'pick', 'body': picked})
         while True:
-            await tab.send_json({'order': 'next'})
+            await tab.send_json({'command': 'next'})
             message = await tab.receive_bytes()
             news = json.loads(message[4 : 4 + struct.unpack_from('<I', message)[0]])
             if 'state' in news:
@@ -107,7 +107,7 @@ def rate(options: argparse.Namespace) -> None:
                 page.wait_for_timeout(1000)
                 rates['a tab'] = step_rate()
                 page.click('#as-dog')
-                until(page, 'model.eyes')
+                until(page, 'model.agentView')
                 rates["a tab with the dog's eyes"] = step_rate()
             time.sleep(0.5)
             rounds.append(rates)
@@ -129,7 +129,7 @@ def memory(options: argparse.Namespace) -> None:
         async with aiohttp.ClientSession() as session, contextlib.AsyncExitStack() as tabs:
             for _ in range(10):
                 stuck = await tabs.enter_async_context(connect(session, url))
-                await stuck.send_json({'order': 'next'})
+                await stuck.send_json({'command': 'next'})
             for _ in range(options.rounds):
                 for _ in range(50):
                     _, step = await glance(url, picked=30)

@@ -11,7 +11,7 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import Page
 
-from headless_view import chromium, opened, order, served, until
+from headless_view import chromium, opened, send_command, served, until
 
 _WINDOW = {'width': 1000, 'height': 660}
 _FIRST_STEP = 560
@@ -34,16 +34,16 @@ _SET_CAMERA = """async () => {
 def film(page: Page) -> Iterator[Image.Image]:
     def advance(steps: int) -> int:
         step = page.evaluate('model.state.step') + steps
-        order(page, 'step', count=steps)
+        send_command(page, 'step', count=steps)
         until(page, f"model.state.step === {step} && model.status.phase === 'paused'")
         return int(step)
 
-    order(page, 'pause', paused=True)
-    order(page, 'reset', seed=0)
+    send_command(page, 'pause', paused=True)
+    send_command(page, 'reset', seed=0)
     until(page, 'model.state.run === 1')
     advance(_FIRST_STEP)
     page.click('#as-dog')
-    until(page, 'model.eyes')
+    until(page, 'model.agentView')
     page.select_option('#follow', 'free')
     page.evaluate(_SET_CAMERA)
     while True:

@@ -87,6 +87,6 @@ def until(page: Page, condition: str) -> None:
     page.wait_for_function(f'() => {condition}', polling=25)
 
 
-def order(page: Page, name: str, **fields: object) -> Any:
-    """Send an order as the page's own controls do, and return the answer: None if refused."""
-    return page.evaluate('([name, fields]) => link.order(name, fields)', [name, fields])
+def send_command(page: Page, name: str, **fields: object) -> Any:
+    """Send a command as the page's own controls do, and return the answer: None if refused."""
+    return page.evaluate('([name, fields]) => link.command(name, fields)', [name, fields])

@@ -9,8 +9,8 @@ from aiohttp.test_utils import TestClient as Client
 from aiohttp.test_utils import TestServer as Server
 
 from sheepdog_core.errors import InputError
-from sheepdog_viewer.address import Address, listen, somebody_is_at_a_desktop, wanted_address
-from sheepdog_viewer.guard import guard
+from sheepdog_viewer.web.access import access_control
+from sheepdog_viewer.web.address import Address, is_at_desktop, listen, wanted_address
 
 
 def answer_to(path, headers, token=None):
@@ -18,7 +18,7 @@ def answer_to(path, headers, token=None):
         return web.Response()
 
     async def ask():
-        application = web.Application(middlewares=[guard(token, 'key')])
+        application = web.Application(middlewares=[access_control(token, 'key')])
         application.router.add_get('/{path:.*}', welcome)
         async with Client(Server(application, host='127.0.0.1')) as client:
             return await client.get(path, headers=headers, allow_redirects=False)
@@ -80,7 +80,7 @@ def test_a_busy_port_gives_way_to_another():
 
 def test_a_browser_opens_only_for_a_person_at_a_desktop():
     desktop = {'DISPLAY': ':0'}
-    assert somebody_is_at_a_desktop(desktop, terminal=True)
-    assert not somebody_is_at_a_desktop(desktop, terminal=False)
+    assert is_at_desktop(desktop, terminal=True)
+    assert not is_at_desktop(desktop, terminal=False)
     for environment in ({}, desktop | {'CI': 'true'}, desktop | {'SSH_CONNECTION': 'x'}):
-        assert not somebody_is_at_a_desktop(environment, terminal=True)
+        assert not is_at_desktop(environment, terminal=True)

@@ -3,7 +3,8 @@
 import json
 import re
 
-from headless_view import PHONE, opened, order, served, until
+from headless_view import PHONE, opened, send_command, served, until
+from sheepdog_bringup.cli import main
 from sheepdog_core.loading import load_scenario
 from sheepdog_lab.trials.simulation import Simulation
 
@@ -17,15 +18,12 @@ class Mine(Center):
 """
 
 
-def test_a_replay_is_scrubbed_and_runs_no_file_that_its_bag_names(browser, sheepdog, tmp_path):
+def test_a_replay_is_scrubbed_and_runs_no_file_that_its_bag_names(browser, tmp_path):
     bag, plugin, trace = tmp_path / '<b>run', tmp_path / 'mine.py', tmp_path / 'mine.py.ran'
     plugin.write_text(PLUGIN)
     changes = {'sheep.count': 4, 'steps': 200, 'dog.strategy': str(plugin)}
     assignments = ' '.join(f'{key}={json.dumps(value)}' for key, value in changes.items())
-    recording = sheepdog(
-        'launch', 'rate:=0', 'view:=false', f'record:={bag}', f'set:={assignments}'
-    )
-    assert recording.returncode == 0, recording.stderr
+    assert main(['launch', 'rate:=0', 'view:=false', f'record:={bag}', f'set:={assignments}']) == 0
     simulation, truth = Simulation(load_scenario('paper', changes)), []
     for _ in range(201):
         truth.append(simulation.herd.bodies['x'].tolist())
@@ -47,7 +45,7 @@ def test_a_replay_is_scrubbed_and_runs_no_file_that_its_bag_names(browser, sheep
         page.mouse.up()
         page.click('#as-dog')
         page.click('#step')
-        until(page, 'model.state.step === 51 && model.eyes?.seen.length')
+        until(page, 'model.state.step === 51 && model.agentView?.seen.length')
         page.click('#pause')
         until(page, 'model.state.step > 55')
     assert not trace.exists()
@@ -59,7 +57,7 @@ def test_the_page_stops_robots_and_cannot_start_them(browser):
         until(page, "model.fleet?.state === 'armed'")
         assert re.search(r'dog_0\s+(up|\d+%)\s+\d\.\d\d V', page.inner_text('#fleet'))
         assert page.is_visible('#estimated') == page.evaluate('model.state.estimated')
-        assert page.locator('[data-order]:visible').count() == 0
+        assert page.locator('[data-command]:visible').count() == 0
         stop = page.locator('#stop').bounding_box()
         assert stop['y'] + stop['height'] <= PHONE['viewport']['height'], (
             'in reach without scrolling'
@@ -76,5 +74,5 @@ def test_the_page_stops_robots_and_cannot_start_them(browser):
             ('goal', {'x': 0, 'y': 0}),
             ('change', {'changes': {'dog.strategy': 'manual'}}),
         ]:
-            assert order(page, name, **fields) is None
+            assert send_command(page, name, **fields) is None
             assert page.inner_text('#toast') == f"'{name}' is not offered by this launch"

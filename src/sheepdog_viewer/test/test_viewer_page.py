@@ -11,11 +11,13 @@ import psutil
 import pytest
 from std_msgs.msg import Empty
 
-from headless_view import PATIENCE, PHONE, opened, order, served, until
+from headless_view import PATIENCE, PHONE, opened, send_command, served, until
 from sheepdog_core.graph import topics
 from sheepdog_core.loading import load_scenario
 from sheepdog_lab.trials.trial import run_trial
 from sheepdog_msgs.msg import Event, HerdState
+
+pytestmark = pytest.mark.processes
 
 DOG = 4  # its index, after those of the sheep
 MARKUP = '<img src=x onerror=alert(1)>'
@@ -59,11 +61,11 @@ def launch(scenario_file):
 def rewind(page):
     """Put the launch at step 0 of a new run, paused, and as it was launched."""
     run = page.evaluate('model.state.run')
-    assert order(page, 'pause', paused=True)
-    assert order(page, 'change', changes=AS_LAUNCHED)
-    assert order(page, 'goal', x=0, y=400 * UNIT)
-    assert order(page, 'rate', rate=4)
-    assert order(page, 'reset', seed=0)
+    assert send_command(page, 'pause', paused=True)
+    assert send_command(page, 'change', changes=AS_LAUNCHED)
+    assert send_command(page, 'goal', x=0, y=400 * UNIT)
+    assert send_command(page, 'rate', rate=4)
+    assert send_command(page, 'reset', seed=0)
     until(page, f"model.state.run > {run} && model.status.phase === 'paused'")
     page.evaluate('() => { stage.camera.stop(); stage.camera.scale = 0; stage.draw(0); }')
 
@@ -159,8 +161,8 @@ def test_a_refused_gain_is_explained_and_put_back(page):
 def test_through_the_dogs_eyes(page):
     lit = colour_at(page, 5, 230)
     page.mouse.click(*on_screen(page, 0, -400))
-    until(page, 'model.eyes && !model.eyes.computed')
-    assert page.evaluate('model.eyes.seen') == [0, 2, 3]
+    until(page, 'model.agentView && !model.agentView.computed')
+    assert page.evaluate('model.agentView.seen') == [0, 2, 3]
     assert page.inner_text('#sees') == 'Sees 3 of 4 sheep'
     assert page.inner_text('#goal-sight') == 'The goal is hidden.'
     assert page.inner_text('#forces').split() == (
@@ -168,22 +170,22 @@ def test_through_the_dogs_eyes(page):
     )
     assert colour_at(page, 5, 230) < lit, 'behind the sheep lies a blind zone'
     assert colour_at(page, 90, 230) == lit
-    page.check('#blinkered')
+    page.check('#seen-only')
     assert colour_at(page, 10, 95) == colour_at(page, 10, 230), 'the hidden sheep is not drawn'
     page.select_option('#agent', '0')
-    until(page, 'model.eyes?.body === 0')
+    until(page, 'model.agentView?.body === 0')
     assert page.inner_text('#zones').split()[1::2] == ['70', '490', '5,000']
 
 
 def test_the_substitute_sheep_is_blue(page):
-    assert order(page, 'goal', x=60 * UNIT, y=400 * UNIT)
-    assert order(page, 'step')
+    assert send_command(page, 'goal', x=60 * UNIT, y=400 * UNIT)
+    assert send_command(page, 'step')
     until(page, 'model.state.step === 1')
-    assert order(page, 'step')
+    assert send_command(page, 'step')
     until(page, 'model.state.step === 2 && model.state.dogs[0].seesGoal')
-    assert order(page, 'goal', x=0, y=400 * UNIT)
-    assert order(page, 'step')
-    assert order(page, 'step')
+    assert send_command(page, 'goal', x=0, y=400 * UNIT)
+    assert send_command(page, 'step')
+    assert send_command(page, 'step')
     until(page, 'model.state.step === 4')
     assert page.evaluate('model.state.dogs[0].substitute') == 2
     x, y = page.evaluate('[model.state.x[2], model.state.y[2]]')
@@ -193,9 +195,9 @@ def test_the_substitute_sheep_is_blue(page):
 def test_be_the_dog(page, scenario_file):
     page.click('text=Play')
     page.click('#start')
-    until(page, 'model.game?.rival && model.game.run')
+    until(page, 'model.game?.baseline && model.game.run')
     trial = run_trial(load_scenario(scenario_file, {'steps': 3000}))
-    assert page.inner_text('#rival-time') == f'{trial["arrival_step"] / 10:.1f} s'
+    assert page.inner_text('#baseline-time') == f'{trial["arrival_step"] / 10:.1f} s'
 
     page.keyboard.down('ArrowRight')
     until(page, f'model.state.x[{DOG}] > {50 * UNIT}')
@@ -206,9 +208,9 @@ def test_be_the_dog(page, scenario_file):
     assert (x, y) == pytest.approx((-100 * UNIT, -300 * UNIT), abs=100 * UNIT)
     until(page, f'Math.hypot(model.state.x[{DOG}] - {x}, model.state.y[{DOG}] - {y}) < 1e-9')
 
-    assert order(page, 'change', changes={'goal.tolerance': 1e5})
+    assert send_command(page, 'change', changes={'goal.tolerance': 1e5})
     until(page, 'model.game.outcome')
-    assert re.match(r'(You win|The algorithm wins) by|A dead heat', page.inner_text('#verdict'))
+    assert re.match(r'(You win|The algorithm wins) by|It is a draw', page.inner_text('#verdict'))
     page.click('#leave')
     until(page, "model.scene.strategy === 'substitute_goal' && model.status.rate === 4")
 
@@ -248,18 +250,18 @@ def test_names_show_as_text(page):
 def test_the_page_can_name_no_file(page, tmp_path):
     plugin, trace = tmp_path / 'dog.py', tmp_path / 'ran'
     plugin.write_text(f'open({str(trace)!r}, "w").close()')
-    assert order(page, 'change', changes={'dog.strategy': str(plugin)}) is None
-    assert order(page, 'change', changes={'dog': {'strategy': str(plugin)}}) is None
-    assert order(page, 'race', strategy=str(plugin)) is None
+    assert send_command(page, 'change', changes={'dog.strategy': str(plugin)}) is None
+    assert send_command(page, 'change', changes={'dog': {'strategy': str(plugin)}}) is None
+    assert send_command(page, 'baseline', strategy=str(plugin)) is None
     assert not trace.exists()
 
 
-def test_bad_orders_are_refused_one_by_one(page):
+def test_bad_commands_are_refused_one_by_one(page):
     bad = [('arm', {}), ('rate', {'rate': 'fast'}), ('reset', {'seed': -1}), ('goal', {'x': 1})]
     bad += [('change', {'changes': []}), ('pick', {'body': 'dog'}), ('seek', {'step': 1})]
     for name, fields in bad:
-        assert order(page, name, **fields) is None, name
-    assert order(page, 'step')
+        assert send_command(page, name, **fields) is None, name
+    assert send_command(page, 'step')
 
 
 def request(launch, path, **headers):
@@ -295,8 +297,8 @@ def test_it_listens_on_loopback_and_only_to_its_own_page(launch):
 
 def test_neither_a_stuck_tab_nor_a_frozen_viewer_holds_up_the_run(page, launch, graph):
     connection, stuck = request(launch, '/socket', Origin=launch.url.rstrip('/'), **UPGRADE)
-    assert order(page, 'rate', rate=0)
-    assert order(page, 'pause', paused=False)
+    assert send_command(page, 'rate', rate=0)
+    assert send_command(page, 'pause', paused=False)
     until(page, 'model.state.step > 100')
     assert len(stuck.fp.peek(2**16)) < 100, 'it has asked for no frame, so it has been sent none'
     states = graph.collect(HerdState, topics.STATE)
@@ -307,5 +309,5 @@ def test_neither_a_stuck_tab_nor_a_frozen_viewer_holds_up_the_run(page, launch, 
     finally:
         launch.viewer.send_signal(signal.SIGCONT)
     until(page, f'model.state.step > {frozen_at + 400}')
-    assert order(page, 'pause', paused=True)
+    assert send_command(page, 'pause', paused=True)
     connection.close()

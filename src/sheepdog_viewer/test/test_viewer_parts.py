@@ -15,12 +15,12 @@ from sheepdog_core.herd import DOG, goal_distance
 from sheepdog_core.loading import changed_scenario, load_scenario, parse_overrides
 from sheepdog_lab.trials.simulation import Simulation
 from sheepdog_lab.trials.trial import run_trial
-from sheepdog_viewer.eyes import Eyes
-from sheepdog_viewer.history import BINS, Bookmark, History
-from sheepdog_viewer.landscape import landscape_of
-from sheepdog_viewer.rival import race
-from sheepdog_viewer.scene import Scenes
-from sheepdog_viewer.wire import COLUMNS, encode
+from sheepdog_viewer.model.agent_view import AgentView
+from sheepdog_viewer.model.baseline import run_baseline
+from sheepdog_viewer.model.history import BINS, Cursor, History
+from sheepdog_viewer.model.landscape import landscape_of
+from sheepdog_viewer.model.scene import Scenes
+from sheepdog_viewer.web.encoding import COLUMNS, encode
 
 SCENES = Scenes({})
 PAPER = load_scenario('paper').to_json()
@@ -46,7 +46,7 @@ def state_of(herd):
 
 
 @given(st.text(), st.lists(st.floats(), max_size=5))
-def test_the_wire_carries_strict_json_and_aligned_exact_columns(text, values):
+def test_a_message_carries_strict_json_and_aligned_exact_columns(text, values):
     state = SimpleNamespace(**dict.fromkeys(COLUMNS, values))
     message = encode({'text': text, 'values': np.array(values)}, state)
     end = 4 + struct.unpack_from('<I', message)[0]
@@ -58,25 +58,25 @@ def test_the_wire_carries_strict_json_and_aligned_exact_columns(text, values):
 
 @given(st.lists(st.tuples(st.integers(0, 20 * BINS), st.booleans()), min_size=1, max_size=30))
 def test_a_reader_that_comes_now_and_then_has_the_same_history_as_a_new_one(steps):
-    history, bookmark, known = History(), Bookmark(), {}
+    history, cursor, known = History(), Cursor(), {}
     for index, (step, reads) in enumerate(steps):
         history.add(step, float(index), 0.0)
         if reads or index == len(steps) - 1:
-            news, bookmark = history.since(bookmark)
-            read = dict(zip(news['bins'], news['distance'], strict=True))
-            known = read if news['whole'] else known | read
-    whole, _ = history.since(Bookmark())
+            update, cursor = history.since(cursor)
+            read = dict(zip(update['bins'], update['distance'], strict=True))
+            known = read if update['whole'] else known | read
+    whole, _ = history.since(Cursor())
     assert known == dict(zip(whole['bins'], whole['distance'], strict=True))
     assert set(known) == {step // whole['stride'] for step, _ in steps}
-    assert history.since(bookmark)[0] is None
+    assert history.since(cursor)[0] is None
 
 
 def test_a_long_history_keeps_the_share_of_hidden_steps():
     history = History()
     for step in range(4 * BINS):
         history.add(step, 1.0, step % 4 == 0)
-    news, _ = history.since(Bookmark())
-    assert (news['stride'], set(news['hidden'])) == (4, {0.25})
+    update, _ = history.since(Cursor())
+    assert (update['stride'], set(update['hidden'])) == (4, {0.25})
 
 
 def test_sheep_of_unknown_place_are_left_out_of_the_distance():
@@ -84,19 +84,22 @@ def test_sheep_of_unknown_place_are_left_out_of_the_distance():
     assert math.isnan(goal_distance(np.array([np.nan]), np.array([np.nan]), (0, 0)))
 
 
-def test_eyes_leave_out_bodies_of_unknown_place():
+def test_an_agents_view_leaves_out_bodies_of_unknown_place():
     scenario = load_scenario('paper', {'sheep.count': 4, 'perception.occlusion': False})
     state = state_of(Simulation(scenario).herd)
     state.x[1] = state.y[1] = state.heading[1] = state.vx[1] = state.vx[2] = np.nan
     for body in (0, 4):
-        view = Eyes(body, 4).look(scenario, state)
+        view = AgentView(body, 4).describe(scenario, state)
         assert sorted(view['seen']) == sorted({0, 2, 3, 4} - {body})
         assert np.isfinite(list(view['forces'].values())).all()
-    assert Eyes(1, 4).look(scenario, state) == {'body': 1, 'failure': 'its position is unknown'}
+    assert AgentView(1, 4).describe(scenario, state) == {
+        'body': 1,
+        'failure': 'its position is unknown',
+    }
 
 
 @pytest.mark.parametrize('drive', ['holonomic', 'differential'])
-def test_computed_eyes_see_what_the_agents_do_and_their_forces_add_up(drive):
+def test_a_computed_view_matches_the_agents_percept_and_its_forces_add_up(drive):
     scenario = load_scenario('paper', {'drive': drive, 'dog.strategy': 'center'})
     simulation = Simulation(scenario)
     for _ in range(150):
@@ -106,7 +109,7 @@ def test_computed_eyes_see_what_the_agents_do_and_their_forces_add_up(drive):
         (7, simulation.sheep, sensed[0], 7),
         (30, simulation.dogs, sensed[1], 0),
     ):
-        view = Eyes(body, 30).look(scenario, state)
+        view = AgentView(body, 30).describe(scenario, state)
         seen = percepts.neighbours[percepts.offsets[index] : percepts.offsets[index + 1]]
         assert [b for b in view['seen'] if b < 30] == list(seen['number'][seen['kind'] == 0])
         assert len(view['seen']) < 30
@@ -116,10 +119,10 @@ def test_computed_eyes_see_what_the_agents_do_and_their_forces_add_up(drive):
 
 
 @pytest.mark.parametrize(('strategy', 'steps'), [('substitute_goal', 1500), ('center', 50)])
-def test_the_rivals_time_is_that_of_a_trial(strategy, steps):
+def test_the_baselines_time_is_that_of_a_trial(strategy, steps):
     played = load_scenario('paper', {'dog.strategy': 'manual', 'seed': 3, 'steps': steps})
     arrival = run_trial(changed_scenario(played, {'dog.strategy': strategy}))['arrival_step']
-    result = race(played, strategy)
+    result = run_baseline(played, strategy)
     assert (result['arrived'], result['steps']) == (arrival is not None, arrival or steps)
 
 
@@ -132,7 +135,7 @@ def test_a_plugin_file_runs_only_if_the_launch_began_with_it(tmp_path):
     replayed = Scenes({})
     assert replayed.describe(text)['settings'] == []
     state = state_of(Simulation(load_scenario('paper')).herd)
-    assert Eyes(30, 30).look(replayed.scenario(text), state)['forces'] == {}
+    assert AgentView(30, 30).describe(replayed.scenario(text), state)['forces'] == {}
     assert not trace.exists()
 
     launched = Scenes({DOG: str(plugin)})

@@ -1,7 +1,7 @@
 """The process of the browser view."""
 
 from sheepdog_bringup.plan.parts import Launch, Process
-from sheepdog_viewer.address import wanted_address
+from sheepdog_viewer.web.address import wanted_address
 
 
 def viewer_process(*options: str) -> Process:

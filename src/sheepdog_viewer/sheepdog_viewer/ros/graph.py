@@ -20,7 +20,7 @@ from sheepdog_core.graph import topics
 from sheepdog_core.ros.qos import LOGGED, latched
 from sheepdog_msgs.msg import FleetStatus, HerdState, Percept, RunStatus, ScenarioRevision, Timeline
 from sheepdog_msgs.srv import Change, MoveGoal, Reset, Seek, Step
-from sheepdog_viewer.watch import Watch
+from sheepdog_viewer.model.launch_state import LaunchState
 
 _SERVICES = {
     'change': (Change, topics.CHANGE),
@@ -32,28 +32,28 @@ _SERVICES = {
     'rate': (SetParametersAtomically, '/world/set_parameters_atomically'),
     'stop': (Trigger, robot_topics.STOP),
 }
-# States wait in DDS between polls. Beyond this many the oldest go, and the plot has a gap.
+# States wait in DDS between polls. Beyond this many, the oldest are lost, and the plot has a gap.
 _STATES_QUEUED = 128
 _PERCEPTS_KEPT = 4
-_PATIENCE = 5.0  # seconds for a service to answer
+_SERVICE_TIMEOUT = 5.0  # seconds
 _ANSWER_POLL = 0.004
 
 
 class Graph:
-    def __init__(self, node: Node, watch: Watch) -> None:
+    def __init__(self, node: Node, launch: LaunchState) -> None:
         self._node = node
-        node.create_subscription(ScenarioRevision, topics.SCENARIO, watch.on_revision, LOGGED)
-        node.create_subscription(RunStatus, topics.STATUS, watch.on_status, LOGGED)
-        node.create_subscription(HerdState, topics.STATE, watch.on_state, latched(_STATES_QUEUED))
-        node.create_subscription(FleetStatus, robot_topics.STATUS, watch.on_fleet, latched(1))
-        node.create_subscription(Timeline, topics.TIMELINE, watch.on_timeline, latched(1))
+        node.create_subscription(ScenarioRevision, topics.SCENARIO, launch.on_revision, LOGGED)
+        node.create_subscription(RunStatus, topics.STATUS, launch.on_status, LOGGED)
+        node.create_subscription(HerdState, topics.STATE, launch.on_state, latched(_STATES_QUEUED))
+        node.create_subscription(FleetStatus, robot_topics.STATUS, launch.on_fleet, latched(1))
+        node.create_subscription(Timeline, topics.TIMELINE, launch.on_timeline, latched(1))
         self._watching = node.create_publisher(Empty, topics.WATCHING, 1)
         self._clients = {name: node.create_client(*service) for name, service in _SERVICES.items()}
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(node)
 
     def poll(self) -> None:
-        """Take in all that has arrived. The executor would cost several times as much a message."""
+        """Take all waiting messages. The executor would cost several times as much for each."""
         for subscription in self._node.subscriptions:
             for _ in range(subscription.qos_profile.depth):
                 if not (taken := subscription.handle.take_message(subscription.msg_type, False)):
@@ -71,8 +71,8 @@ class Graph:
         def keep(percept: Percept) -> None:
             recent.append(percept)
 
-        topic, quality = f'{namespace}/{topics.PERCEPT}', latched(_PERCEPTS_KEPT)
-        subscription = self._node.create_subscription(Percept, topic, keep, quality)
+        topic, qos = f'{namespace}/{topics.PERCEPT}', latched(_PERCEPTS_KEPT)
+        subscription = self._node.create_subscription(Percept, topic, keep, qos)
         try:
             yield recent
         finally:
@@ -99,7 +99,7 @@ class Graph:
 
     async def _answer(self, service: str, request: Any) -> Any:
         client, future = self._clients[service], None
-        deadline = time.monotonic() + _PATIENCE
+        deadline = time.monotonic() + _SERVICE_TIMEOUT
         while time.monotonic() < deadline:
             if future is None and client.service_is_ready():
                 future = client.call_async(request)
@@ -110,4 +110,4 @@ class Graph:
                 return future.result()
         if future is not None:
             client.remove_pending_request(future)
-        raise RunError(f'{client.srv_name} did not answer within {_PATIENCE:g} s')
+        raise RunError(f'{client.srv_name} did not answer within {_SERVICE_TIMEOUT:g} s')

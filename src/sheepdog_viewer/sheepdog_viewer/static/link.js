@@ -1,6 +1,6 @@
 // The WebSocket to the viewer's node.
 
-import { decode } from './wire.js';
+import { decode } from './encoding.js';
 
 const RETRY_DELAY = 1000; // ms
 const RETRIES = 30;
@@ -10,7 +10,7 @@ export class Link {
   #socket;
   #launch = null;
   #retries = 0;
-  #ticket = 0;
+  #id = 0;
   #unanswered = new Map();
 
   constructor(model) {
@@ -19,26 +19,27 @@ export class Link {
   }
 
   /** Resolves to the answer, or to null once a refusal has been shown. */
-  async order(order, fields = {}) {
+  async command(command, fields = {}) {
     const answer = await new Promise((resolve) => {
-      const ticket = ++this.#ticket;
-      if (this.#send({ order, ticket, ...fields })) this.#unanswered.set(ticket, resolve);
+      const id = ++this.#id;
+      if (this.#send({ command, id, ...fields })) this.#unanswered.set(id, resolve);
       else resolve({ refusal: 'Not sent: there is no connection to the launch.' });
     });
     if (answer.refusal === undefined) return answer;
-    this.#model.update({ trouble: answer.refusal });
+    this.#model.update({ error: answer.refusal });
     return null;
   }
 
-  /** For drags: one order is under way at a time, and only the newest waits for its turn. */
-  latest(order, interval = 0) {
+  /** For drags: one command is in progress at a time, and only the newest waits for its turn. */
+  latest(command, interval = 0) {
     let waiting = null;
     let sending = null;
     const drain = async () => {
       while (waiting) {
         const fields = waiting;
         waiting = null;
-        await Promise.all([this.order(order, fields), new Promise((r) => setTimeout(r, interval))]);
+        const pause = new Promise((resolve) => setTimeout(resolve, interval));
+        await Promise.all([this.command(command, fields), pause]);
       }
       sending = null;
     };
@@ -59,24 +60,24 @@ export class Link {
     if (this.#launch) address.searchParams.set('launch', this.#launch);
     this.#socket = Object.assign(new WebSocket(address), {
       binaryType: 'arraybuffer',
-      onmessage: (event) => this.#hear(decode(event.data)),
-      onclose: () => this.#lose(),
+      onmessage: (event) => this.#receive(decode(event.data)),
+      onclose: () => this.#onClose(),
     });
   }
 
-  #hear(news) {
-    if (news.answer) {
-      this.#unanswered.get(news.answer.ticket)?.(news.answer);
-      this.#unanswered.delete(news.answer.ticket);
+  #receive(data) {
+    if (data.answer) {
+      this.#unanswered.get(data.answer.id)?.(data.answer);
+      this.#unanswered.delete(data.answer.id);
       return;
     }
-    if (news.launch) [this.#launch, this.#retries] = [news.launch, 0];
+    if (data.launch) [this.#launch, this.#retries] = [data.launch, 0];
     // A tab in the background draws nothing, and so asks for nothing.
-    requestAnimationFrame(() => this.#send({ order: 'next' }));
-    this.#model.update(news.launch ? { connected: true } : news);
+    requestAnimationFrame(() => this.#send({ command: 'next' }));
+    this.#model.update(data.launch ? { connected: true } : data);
   }
 
-  #lose() {
+  #onClose() {
     const refusal = 'The connection to the launch was lost before it answered.';
     this.#unanswered.forEach((resolve) => resolve({ refusal }));
     this.#unanswered.clear();

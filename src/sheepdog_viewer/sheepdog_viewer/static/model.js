@@ -1,4 +1,4 @@
-// All that the page knows. Its parts talk to each other only by updating this.
+// All that the page knows. Its parts communicate only by updating this.
 
 export class Model {
   // From the launch. Lengths are in metres.
@@ -13,7 +13,7 @@ export class Model {
 
   // From the person watching.
   picked = null; // a body's index: the sheep come first
-  blinkered = false;
+  seenOnly = false;
   trails = true;
   follow = 'all';
   draggedGoal = null;
@@ -22,20 +22,20 @@ export class Model {
 
   #listeners = [];
 
-  /** Call `listener(news)` after each update of any of these fields. */
+  /** Call `listener(data)` after each update of any of these fields. */
   on(fields, listener) {
     this.#listeners.push([fields.split(' '), listener]);
   }
 
-  update(news) {
-    Object.assign(this, news);
+  update(data) {
+    Object.assign(this, data);
     for (const [fields, listener] of this.#listeners) {
-      if (fields.some((field) => field in news)) listener(news);
+      if (fields.some((field) => field in data)) listener(data);
     }
   }
 
-  offers(order) {
-    return this.status?.orders.includes(order) ?? false;
+  offers(command) {
+    return this.status?.commands.includes(command) ?? false;
   }
 
   get goal() {
@@ -43,9 +43,9 @@ export class Model {
   }
 
   /** The picked agent's view, once the launch has sent it. */
-  get eyes() {
-    const eyes = this.state?.eyes;
-    return eyes?.body === this.picked && !eyes.failure ? eyes : null;
+  get agentView() {
+    const agentView = this.state?.agentView;
+    return agentView?.body === this.picked && !agentView.failure ? agentView : null;
   }
 
   get isFlatOut() {

@@ -5,7 +5,7 @@ const SHORT = new Intl.NumberFormat('en-GB', { maximumSignificantDigits: 3 });
 
 export const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 
-export function spell(value) {
+export function formatNumber(value) {
   if (!Number.isFinite(value)) return '–';
   if (Math.abs(value) >= 1e9) return value.toExponential(1);
   return Math.abs(value) >= 100 ? WHOLE.format(value) : SHORT.format(Math.round(value * 1e4) / 1e4);

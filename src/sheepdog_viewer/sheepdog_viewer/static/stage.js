@@ -2,7 +2,7 @@
 
 import { boxOf, Camera } from './camera.js';
 import { fitCanvas } from './dom.js';
-import { Backdrop } from './draw/backdrop.js';
+import { Background } from './draw/background.js';
 import { drawBodies } from './draw/bodies.js';
 import { drawCentre, drawFlag, drawGoalArea, drawScale, drawTarget } from './draw/marks.js';
 import { drawBlindZones, drawForces, drawSensed, drawZones } from './draw/sight.js';
@@ -16,7 +16,7 @@ export class Stage {
   poses = new Poses();
   #model;
   #context;
-  #backdrop = new Backdrop();
+  #background = new Background();
   #trails = new Trails();
   #last = null;
   #requested = false;
@@ -32,7 +32,7 @@ export class Stage {
     });
     model.on('state', () => this.#take(model.state));
     model.on('follow', () => this.camera.stop());
-    model.on('state theme picked blinkered trails follow draggedGoal game', () => this.redraw());
+    model.on('state theme picked seenOnly trails follow draggedGoal game', () => this.redraw());
   }
 
   redraw() {
@@ -46,7 +46,7 @@ export class Stage {
 
   draw(now) {
     const [model, context, { camera, poses }] = [this.#model, this.#context, this];
-    const { theme, scene, state, eyes } = model;
+    const { theme, scene, state, agentView } = model;
     context.setTransform(camera.density, 0, 0, camera.density, 0, 0);
     const moving = state && [poses.advance(now), this.#follow(now)].includes(true);
     if (!camera.scale) {
@@ -54,21 +54,21 @@ export class Stage {
       context.fillRect(0, 0, camera.width, camera.height);
       return;
     }
-    const blinkered = model.blinkered && model.picked !== null;
-    const view = { context, camera, poses, theme, scene, state, eyes, blinkered };
-    view.seen = seenBy(eyes, state.count, blinkered);
-    const goalShown = !blinkered || eyes?.seesGoal;
-    this.#backdrop.draw(view, model.landscape);
-    if (eyes) drawBlindZones(view, model.landscape);
+    const seenOnly = model.seenOnly && model.picked !== null;
+    const view = { context, camera, poses, theme, scene, state, agentView, seenOnly };
+    view.seen = seenBy(agentView, state.count, seenOnly);
+    const goalShown = !seenOnly || agentView?.seesGoal;
+    this.#background.draw(view, model.landscape);
+    if (agentView) drawBlindZones(view, model.landscape);
     if (goalShown) drawGoalArea(view, model.goal);
-    if (model.trails && !blinkered) this.#trails.draw(view);
-    if (eyes) drawZones(view);
+    if (model.trails && !seenOnly) this.#trails.draw(view);
+    if (agentView) drawZones(view);
     drawBodies(view);
     if (goalShown) drawFlag(view, model.goal);
-    if (!blinkered) drawCentre(view);
+    if (!seenOnly) drawCentre(view);
     if (model.game?.target) drawTarget(view, model.game.target);
-    if (eyes) drawSensed(view);
-    if (eyes && !model.game) drawForces(view);
+    if (agentView) drawSensed(view);
+    if (agentView && !model.game) drawForces(view);
     drawScale(view);
     if (moving && !model.isFlatOut) this.redraw();
   }
@@ -132,9 +132,9 @@ export class Stage {
   }
 }
 
-/** A flag for each body. Until a blinkered agent's view has come, it sees nobody. */
-function seenBy(eyes, count, blinkered) {
-  const seen = new Uint8Array(count).fill(eyes || blinkered ? 0 : 1);
-  if (eyes) for (const body of [eyes.body, ...eyes.seen]) seen[body] = 1;
+/** A flag for each body. With `seenOnly`, nobody is drawn until the agent's view has come. */
+function seenBy(agentView, count, seenOnly) {
+  const seen = new Uint8Array(count).fill(agentView || seenOnly ? 0 : 1);
+  if (agentView) for (const body of [agentView.body, ...agentView.seen]) seen[body] = 1;
   return seen;
 }

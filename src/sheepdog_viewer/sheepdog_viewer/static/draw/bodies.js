@@ -11,14 +11,14 @@ export function radiusOf({ camera, scene }, body) {
 }
 
 export function drawBodies(view) {
-  const { context, theme, state, eyes, seen, blinkered } = view;
+  const { context, theme, state, agentView, seen, seenOnly } = view;
   const watchers =
-    eyes && eyes.body >= state.sheep ? [state.dogs[eyes.body - state.sheep]] : state.dogs;
+    agentView?.body >= state.sheep ? [state.dogs[agentView.body - state.sheep]] : state.dogs;
   const substitutes = watchers
     .map((dog) => dog?.substitute)
-    .filter((body) => body >= 0 && !eyes?.seesGoal && (seen[body] || !blinkered));
+    .filter((body) => body >= 0 && !agentView?.seesGoal && (seen[body] || !seenOnly));
   const stampAll = (look, first, end) => {
-    if (!blinkered) stamp(view, `hidden ${look}`, first, end, 0);
+    if (!seenOnly) stamp(view, `hidden ${look}`, first, end, 0);
     stamp(view, look, first, end, 1);
   };
   stampAll('sheep', 0, state.sheep);
@@ -29,8 +29,8 @@ export function drawBodies(view) {
     stamp(view, 'substitute', body, body + 1, seen[body]);
   }
   stampAll('dog', state.sheep, state.count);
-  if (eyes) {
-    circle(context, ...placeOf(view, eyes.body), radiusOf(view, eyes.body) * 1.15 + 3);
+  if (agentView) {
+    circle(context, ...placeOf(view, agentView.body), radiusOf(view, agentView.body) * 1.15 + 3);
     stroke(context, theme.ink, 2);
   }
 }

@@ -1,7 +1,7 @@
 // The goal, the herd's centre, the player's target and the scale.
 
-import { spell } from '../numbers.js';
-import { gridSpacing } from './backdrop.js';
+import { formatNumber } from '../numbers.js';
+import { gridSpacing } from './background.js';
 import { circle, fill, label, polyline, stroke } from './pen.js';
 
 const POLE = 38; // px
@@ -20,9 +20,9 @@ export function drawGoalArea({ context, camera, theme, scene }, [x, y]) {
 }
 
 /** The flag stands above the sheep, so that it can be seen and dragged from among them. */
-export function drawFlag({ context, camera, theme, eyes }, goal) {
+export function drawFlag({ context, camera, theme, agentView }, goal) {
   const [x, y] = [camera.screenX(goal[0]), camera.screenY(goal[1])];
-  const hidden = eyes?.seesGoal === false;
+  const hidden = agentView?.seesGoal === false;
   context.lineCap = context.lineJoin = 'round';
   polyline(context, [
     [x, y],
@@ -69,8 +69,8 @@ export function drawScale(view) {
   ]);
   stroke(context, theme.field, 4);
   stroke(context, theme.faint, 1.5);
-  const metres = `${spell(spacing * scene.unit)} m`;
-  const text = scene.unit === 1 ? metres : `${spell(spacing)} = ${metres}`;
+  const metres = `${formatNumber(spacing * scene.unit)} m`;
+  const text = scene.unit === 1 ? metres : `${formatNumber(spacing)} = ${metres}`;
   label(view, text, left + 5, top - 12, 'left', theme.faint);
 }
 

@@ -1,6 +1,6 @@
 // A picture of the hills: coloured by height, lit from the north-west, with contour lines.
 
-import { heightReader } from '../ground.js';
+import { heightReader } from './ground.js';
 import { clamp } from '../numbers.js';
 
 const SIZE = 1024; // px along the longer side

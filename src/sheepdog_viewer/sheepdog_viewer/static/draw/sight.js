@@ -1,6 +1,6 @@
 // One agent's blind zones (the paper's Figure 8), its zones, and the forces on it.
 
-import { heightReader } from '../ground.js';
+import { heightReader } from './ground.js';
 import { forceColour } from '../theme.js';
 import { radiusOf } from './bodies.js';
 import { circle, fill, label, placeOf, polyline, stroke, TURN } from './pen.js';
@@ -12,27 +12,27 @@ const [HILL_RAYS, HILL_SAMPLES] = [180, 96];
 
 /** One path, wound one way, so that shadows do not darken where they overlap. */
 export function drawBlindZones(view, landscape) {
-  const { context, camera, theme, scene, eyes, blinkered } = view;
-  const eye = placeOf(view, eyes.body);
+  const { context, camera, theme, scene, agentView, seenOnly } = view;
+  const eye = placeOf(view, agentView.body);
   const corner = Math.hypot(Math.abs(eye[0]) + camera.width, Math.abs(eye[1]) + camera.height);
-  const range = (eyes.range ?? Infinity) * camera.scale;
+  const range = (agentView.range ?? Infinity) * camera.scale;
   const far = 1.5 * Math.min(corner, range);
   context.beginPath();
   if (range < corner) {
     context.rect(0, 0, camera.width, camera.height);
     context.moveTo(eye[0] + range, eye[1]);
     context.arc(...eye, range, TURN, 0, true);
-    fill(context, blinkered ? theme.night : theme.shadow);
+    fill(context, seenOnly ? theme.night : theme.shadow);
     circle(context, ...eye, range);
   } else {
     context.rect(0, 0, camera.width, camera.height);
   }
-  if (!eyes.occlusion) return;
+  if (!agentView.occlusion) return;
   context.save();
   context.clip();
   context.beginPath();
   // The shadow of a hidden body lies wholly in those of the bodies that hide it.
-  for (const body of eyes.seen)
+  for (const body of agentView.seen)
     discShadow(context, eye, placeOf(view, body), scene.radius * camera.scale, far);
   for (const ring of landscape?.obstacles ?? []) {
     const points = ring.map(([x, y]) => [camera.screenX(x), camera.screenY(y)]);
@@ -40,7 +40,7 @@ export function drawBlindZones(view, landscape) {
       sideShadow(context, eye, points[at - 1], points[at], far);
   }
   if (landscape?.ground) hillShadows(view, eye, landscape.ground, Math.min(corner, range));
-  fill(context, blinkered ? theme.night : theme.shadow);
+  fill(context, seenOnly ? theme.night : theme.shadow);
   context.restore();
 }
 
@@ -95,9 +95,9 @@ function hillShadows({ context, camera, scene }, [eyeX, eyeY], ground, reach) {
 }
 
 export function drawZones(view) {
-  const { context, camera, theme, eyes } = view;
-  const [x, y] = placeOf(view, eyes.body);
-  for (const [name, radius] of Object.entries(eyes.zones)) {
+  const { context, camera, theme, agentView } = view;
+  const [x, y] = placeOf(view, agentView.body);
+  for (const [name, radius] of Object.entries(agentView.zones)) {
     const reach = radius * camera.scale;
     if (reach > 4 * (camera.width + camera.height)) continue;
     circle(context, x, y, reach);
@@ -108,9 +108,9 @@ export function drawZones(view) {
 
 /** With light sensors, where the agent believes its neighbours to be. */
 export function drawSensed(view) {
-  const { context, camera, theme, eyes } = view;
-  const [x, y] = placeOf(view, eyes.body);
-  for (const [right, up] of eyes.sensed) {
+  const { context, camera, theme, agentView } = view;
+  const [x, y] = placeOf(view, agentView.body);
+  for (const [right, up] of agentView.sensed) {
     circle(context, x + right * camera.scale, y - up * camera.scale, 3.5);
     fill(context, theme.field);
     stroke(context, theme.ink, 1.5);
@@ -118,17 +118,17 @@ export function drawSensed(view) {
 }
 
 /** The speed in m/s of a full arrow: that of the strongest force, unless all are faint. */
-export function fullForce({ scene, eyes }) {
-  const strengths = Object.values(eyes.forces).map((force) => Math.hypot(...force));
+export function fullForce({ scene, agentView }) {
+  const strengths = Object.values(agentView.forces).map((force) => Math.hypot(...force));
   return Math.max((0.1 * scene.radius) / scene.period, ...strengths);
 }
 
 export function drawForces(view) {
-  const { context, theme, eyes } = view;
-  const [x, y] = placeOf(view, eyes.body);
-  const forces = Object.entries(eyes.forces);
+  const { context, theme, agentView } = view;
+  const [x, y] = placeOf(view, agentView.body);
+  const forces = Object.entries(agentView.forces);
   const strongest = fullForce(view);
-  const start = radiusOf(view, eyes.body) * 1.15 + 4;
+  const start = radiusOf(view, agentView.body) * 1.15 + 4;
   const longest = Math.min(LONGEST_ARROW, view.camera.width / 6);
   forces.forEach(([name, [right, up]], index) => {
     const strength = Math.hypot(right, up);

@@ -1,7 +1,7 @@
 // What surrounds the stage: the headline, notices, the legend and the panel's tabs.
 
 import { byId, setText, show } from '../dom.js';
-import { spell } from '../numbers.js';
+import { formatNumber } from '../numbers.js';
 
 const TOAST_TIME = 6000; // ms
 const BACKENDS = {
@@ -17,7 +17,7 @@ export function setUpFrame(model) {
     const { status, connected, ended, state } = model;
     const phase = ended !== null ? 'ended' : connected ? status?.phase : 'connecting';
     const notice = noticeOf(model);
-    // Robots also wait between trials, and after a stop.
+    // Robots also wait between runs, and after a stop.
     setText(
       'phase',
       phase === 'starting' && model.offers('stop') ? 'waiting' : (phase ?? 'starting'),
@@ -25,18 +25,18 @@ export function setUpFrame(model) {
     setText('notice', notice);
     show('notice', notice);
     show('estimated', state?.estimated);
-    show('hidden-key', model.eyes && !model.blinkered);
+    show('hidden-key', model.agentView && !model.seenOnly);
     if (state?.dogs.some((dog) => dog.substitute >= 0)) show('substitute-key', true);
   });
   model.on('status', () => {
-    for (const control of document.querySelectorAll('[data-order]')) {
-      control.hidden = !model.offers(control.dataset.order);
+    for (const control of document.querySelectorAll('[data-command]')) {
+      control.hidden = !model.offers(control.dataset.command);
     }
   });
 
   let timer;
-  model.on('trouble', ({ trouble }) => {
-    setText('toast', trouble);
+  model.on('error', ({ error }) => {
+    setText('toast', error);
     show('toast', true);
     clearTimeout(timer);
     timer = setTimeout(() => show('toast', false), TOAST_TIME);
@@ -61,7 +61,7 @@ function headlineOf({ scene, status, timeline }) {
   const dogs = `${scene.dogs} dog${scene.dogs === 1 ? '' : 's'} (${shortName(scene.strategy)})`;
   const tags = Object.entries(scene.tags).map(([name, value]) => `${name}: ${value}`);
   const source = timeline ? `replay of ${timeline.name}` : BACKENDS[status?.backend];
-  const herd = `${spell(scene.sheep)} sheep (${shortName(scene.model)})`;
+  const herd = `${formatNumber(scene.sheep)} sheep (${shortName(scene.model)})`;
   return [source, herd, dogs, `seed ${scene.seed}`, ...tags].filter(Boolean).join('  ·  ');
 }
 

@@ -1,10 +1,10 @@
-// Be the dog. The player's orders are parameters of the strategy `manual`, so a bag records a game.
+// Be the dog. The player steers by the parameters of the strategy `manual`, so a bag records it.
 
 import { byId, isTyping, setText, show } from '../dom.js';
 import { shortName } from './frame.js';
 
 const MANUAL = 'manual';
-const USUAL_RIVAL = 'substitute_goal';
+const DEFAULT_BASELINE = 'substitute_goal';
 const STILL = { 'dog.manual.target': null, 'dog.manual.direction': [0, 0] };
 const KEYS = {
   ArrowRight: [1, 0],
@@ -27,7 +27,7 @@ export class Game {
     [this.#model, this.#link, this.#steer] = [model, link, link.latest('change', 80)];
     byId('start').onclick = () => this.#start();
     byId('leave').onclick = () => this.#leave();
-    byId('fair').onchange = () => model.game && model.update({ blinkered: byId('fair').checked });
+    byId('fair').onchange = () => model.game && model.update({ seenOnly: byId('fair').checked });
     addEventListener('keydown', (event) => this.#press(event));
     addEventListener('keyup', (event) => this.#held.delete(event.code) && this.#runByKeys());
     addEventListener('blur', () => {
@@ -39,58 +39,58 @@ export class Game {
       byId('start').disabled = !scene.dogs;
       if (model.game?.run !== undefined && scene.strategy !== MANUAL) this.#end();
     });
-    model.on('state', () => model.game && this.#judge());
+    model.on('state', () => model.game && this.#checkOutcome());
     model.on('game state', () => this.#showScore());
   }
 
   runTo(target) {
     const { unit } = this.#model.scene;
-    this.#order({ ...STILL, 'dog.manual.target': target.map((value) => value / unit) }, target);
+    this.#command({ ...STILL, 'dog.manual.target': target.map((value) => value / unit) }, target);
   }
 
   async #start() {
     const [model, link] = [this.#model, this.#link];
     const { scene, status, state } = model;
     if (!state) return;
-    const strategy = scene.strategy === MANUAL ? USUAL_RIVAL : scene.strategy;
+    const strategy = scene.strategy === MANUAL ? DEFAULT_BASELINE : scene.strategy;
     const before = model.game?.before ?? { strategy, rate: status.rate };
     const changes = { 'dog.strategy': MANUAL, 'dog.manual.number': 0, ...STILL };
     const ready =
-      (await link.order('pause', { paused: true })) &&
-      (await link.order('change', { changes })) &&
-      (await link.order('rate', { rate: 1 }));
+      (await link.command('pause', { paused: true })) &&
+      (await link.command('change', { changes })) &&
+      (await link.command('rate', { rate: 1 }));
     if (!ready) return;
     const game = { before, after: state.run };
-    model.update({ game, picked: scene.sheep, blinkered: byId('fair').checked, follow: 'all' });
+    model.update({ game, picked: scene.sheep, seenOnly: byId('fair').checked, follow: 'all' });
     byId('start').blur();
     byId('stage').scrollIntoView({ block: 'nearest' });
-    await link.order('reset', { seed: scene.seed });
+    await link.command('reset', { seed: scene.seed });
   }
 
   /** Each new run is a round, also one that a reset with another seed began. */
   async #beginRound(run) {
     const { before, after } = this.#model.game;
-    const notice = 'Point, touch or press a key to set off';
+    const notice = 'Point, touch or press a key to start';
     this.#model.update({ game: { before, after, run, waiting: true, notice } });
-    const answer = await this.#link.order('race', { strategy: before.strategy });
-    if (this.#model.game?.run === run) this.#note({ rival: answer?.result });
+    const answer = await this.#link.command('baseline', { strategy: before.strategy });
+    if (this.#model.game?.run === run) this.#note({ baseline: answer?.result });
   }
 
   async #leave() {
     const { strategy, rate } = this.#model.game.before;
     this.#end();
-    await this.#link.order('change', { changes: { 'dog.strategy': strategy, ...STILL } });
-    await this.#link.order('rate', { rate });
-    await this.#link.order('pause', { paused: false });
+    await this.#link.command('change', { changes: { 'dog.strategy': strategy, ...STILL } });
+    await this.#link.command('rate', { rate });
+    await this.#link.command('pause', { paused: false });
   }
 
   #end() {
-    this.#model.update({ game: null, blinkered: false });
+    this.#model.update({ game: null, seenOnly: false });
   }
 
   #note(changes) {
     const game = { ...this.#model.game, ...changes };
-    if (game.outcome && game.rival) game.notice = verdictOf(game, this.#model.scene);
+    if (game.outcome && game.baseline) game.notice = verdictOf(game, this.#model.scene);
     this.#model.update({ game });
   }
 
@@ -104,18 +104,18 @@ export class Game {
 
   #runByKeys() {
     const sum = (axis) => [...this.#held].reduce((total, key) => total + KEYS[key][axis], 0);
-    this.#order({ ...STILL, 'dog.manual.direction': [sum(0), sum(1)] }, null);
+    this.#command({ ...STILL, 'dog.manual.direction': [sum(0), sum(1)] }, null);
   }
 
-  async #order(changes, target) {
+  async #command(changes, target) {
     if (this.#model.game?.run === undefined) return;
     const { waiting } = this.#model.game;
     this.#note(waiting ? { target, waiting: false, notice: '' } : { target });
     this.#steer({ changes });
-    if (waiting) await this.#link.order('pause', { paused: false });
+    if (waiting) await this.#link.command('pause', { paused: false });
   }
 
-  #judge() {
+  #checkOutcome() {
     const { game, state, scene } = this.#model;
     if (state.run <= game.after) return;
     if (state.run !== game.run) return this.#beginRound(state.run);
@@ -136,19 +136,19 @@ export class Game {
     if (!game) return;
     const played = state.run === game.run ? state.step : 0;
     setText('own-time', game.outcome ? timeOf(game.outcome) : seconds(played, scene));
-    setText('rival-name', shortName(game.before.strategy));
-    setText('rival-time', game.rival ? timeOf(game.rival) : '…');
+    setText('baseline-name', shortName(game.before.strategy));
+    setText('baseline-time', game.baseline ? timeOf(game.baseline) : '…');
   }
 }
 
 const seconds = (steps, { period }) => `${(steps * period).toFixed(1)} s`;
 
-function verdictOf({ outcome, rival }, scene) {
+function verdictOf({ outcome, baseline }, scene) {
   if (!outcome.arrived)
-    return rival.arrived ? 'Time is up. The algorithm wins.' : 'Neither of you got there.';
-  const lead = rival.steps - outcome.steps;
-  if (!rival.arrived)
-    return lead >= 0 ? 'You win: the algorithm did not get there.' : 'The herd is home.';
-  if (!lead) return 'A dead heat.';
+    return baseline.arrived ? 'Time is up. The algorithm wins.' : 'Neither of you got there.';
+  const lead = baseline.steps - outcome.steps;
+  if (!baseline.arrived)
+    return lead >= 0 ? 'You win: the algorithm did not get there.' : 'The herd has arrived.';
+  if (!lead) return 'It is a draw.';
   return `${lead > 0 ? 'You win' : 'The algorithm wins'} by ${seconds(Math.abs(lead), scene)}.`;
 }

@@ -4,8 +4,8 @@ import { byId, element, setText, show } from '../dom.js';
 
 export function setUpRobots(model, link) {
   // On pressing, not on releasing: a hurried finger slides, and that is no click.
-  byId('stop').onpointerdown = () => link.order('stop');
-  byId('stop').onclick = (event) => event.detail === 0 && link.order('stop');
+  byId('stop').onpointerdown = () => link.command('stop');
+  byId('stop').onclick = (event) => event.detail === 0 && link.command('stop');
 
   model.on('status', () => {
     show('robots', model.offers('stop'));
@@ -18,7 +18,7 @@ export function setUpRobots(model, link) {
     const state = fleet.state + (fleet.reason ? `: ${fleet.reason}` : '');
     setText(
       'fleet-state',
-      known ? state : 'No word from the bridge, so this stop may not reach the robots',
+      known ? state : 'The bridge is not answering, so this stop may not reach the robots',
     );
     byId('fleet').replaceChildren(...(known ? fleet.robots.flatMap(rowsFor) : []));
   });

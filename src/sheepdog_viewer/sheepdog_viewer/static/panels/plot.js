@@ -1,8 +1,8 @@
 // The herd's distance to the goal over the run, shaded while the goal is hidden from the dogs.
 
-import { fitCanvas } from './dom.js';
-import { circle, fill, polyline, stroke } from './draw/pen.js';
-import { roundUp, spell } from './numbers.js';
+import { fitCanvas } from '../dom.js';
+import { circle, fill, polyline, stroke } from '../draw/pen.js';
+import { roundUp, formatNumber } from '../numbers.js';
 
 const [LEFT, RIGHT, TOP, BOTTOM] = [44, 12, 20, 18]; // margins in px
 const LONGEST_WHOLE = 10000; // steps
@@ -36,12 +36,12 @@ export class Plot {
     const { scene, state, theme, game, timeline } = this.#model;
     if (!state || !this.#size) return;
     const [context, curve, { width, height, density }] = [this.#context, this.#curve, this.#size];
-    const rival = game?.rival && merged(game.rival.curve);
+    const baseline = game?.baseline && merged(game.baseline.curve);
     // A long run is plotted as far as it has come.
     const span =
       scene.steps <= LONGEST_WHOLE ? scene.steps : Math.min(scene.steps, roundUp(state.step + 500));
     const [first, last] = timeline ? [timeline.first, timeline.last] : [0, span];
-    const farthest = [curve, rival ?? curve]
+    const farthest = [curve, baseline ?? curve]
       .flatMap(({ distance }) => distance)
       .reduce((a, b) => Math.max(a, b), Math.max(scene.tolerance, scene.radius));
     const axes = {
@@ -57,15 +57,15 @@ export class Plot {
     };
     context.setTransform(density, 0, 0, density, 0, 0);
     context.clearRect(0, 0, width, height);
-    drawHiddenSpells(axes, curve);
+    drawHiddenPeriods(axes, curve);
     drawAxes(axes, scene);
-    drawKey(axes, rival);
+    drawKey(axes, baseline);
     polyline(context, [
       [LEFT, axes.y(scene.tolerance)],
       [axes.right, axes.y(scene.tolerance)],
     ]);
     stroke(context, theme.goal, 1.5);
-    if (rival) drawCurve(axes, rival, theme.faint, [4, 3]);
+    if (baseline) drawCurve(axes, baseline, theme.faint, [4, 3]);
     drawCurve(axes, curve, theme.ink, []);
     for (const step of timeline?.events ?? []) {
       const x = axes.x(step);
@@ -99,7 +99,7 @@ function merged({ whole, stride, bins, distance, hidden }, known) {
 }
 
 /** Each column of pixels is as dark as the share of its steps at which the goal was hidden. */
-function drawHiddenSpells({ context, theme, x, floor }, { stride, hidden }) {
+function drawHiddenPeriods({ context, theme, x, floor }, { stride, hidden }) {
   const columns = new Map();
   hidden.forEach((share, bin) => {
     const left = Math.floor(x(bin * stride));
@@ -120,29 +120,29 @@ function drawHiddenSpells({ context, theme, x, floor }, { stride, hidden }) {
 function drawAxes({ context, theme, first, last, farthest, right, floor, x, y }, scene) {
   context.font = `11px ${theme.font}`;
   Object.assign(context, { fillStyle: theme.faint, textAlign: 'right', textBaseline: 'middle' });
-  const rung = roundUp(farthest / scene.unit / 3);
-  for (let distance = 0; distance * scene.unit <= farthest; distance += rung) {
+  const spacing = roundUp(farthest / scene.unit / 3);
+  for (let distance = 0; distance * scene.unit <= farthest; distance += spacing) {
     const top = Math.round(y(distance * scene.unit)) + 0.5;
     polyline(context, [
       [LEFT, top],
       [right, top],
     ]);
     stroke(context, theme.rule, 1);
-    context.fillText(spell(distance), LEFT - 6, top);
+    context.fillText(formatNumber(distance), LEFT - 6, top);
   }
   const tick = roundUp(Math.max(1, ((last - first) * 70) / Math.max(70, right - LEFT)));
   for (let step = Math.ceil(first / tick) * tick; step <= last; step += tick) {
     context.textAlign = x(step) > right - 10 ? 'right' : 'center';
-    context.fillText(spell(step), x(step), floor + 11);
+    context.fillText(formatNumber(step), x(step), floor + 11);
   }
 }
 
-function drawKey({ context, theme }, rival) {
+function drawKey({ context, theme }, baseline) {
   const entries = [
-    [rival ? 'you' : 'distance to the goal', theme.ink, 2],
+    [baseline ? 'you' : 'distance to the goal', theme.ink, 2],
     ['goal hidden', `${theme.accent}40`, 10],
   ];
-  if (rival) entries.push(['algorithm', theme.faint, 2, [4, 3]]);
+  if (baseline) entries.push(['algorithm', theme.faint, 2, [4, 3]]);
   Object.assign(context, { fillStyle: theme.faint, textAlign: 'left' });
   let left = LEFT;
   for (const [text, colour, width, dash] of entries) {

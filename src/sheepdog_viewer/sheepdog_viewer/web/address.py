@@ -72,14 +72,14 @@ def listen(address: Address) -> socket.socket:
     raise InputError(f'{HOST_VARIABLE}: cannot listen on {address.host}: {reason}')
 
 
-def somebody_is_at_a_desktop(environment: Mapping[str, str], *, terminal: bool) -> bool:
+def is_at_desktop(environment: Mapping[str, str], *, terminal: bool) -> bool:
     automated = any(environment.get(name) for name in ('CI', 'PYTEST_CURRENT_TEST'))
     desktop = any(environment.get(name) for name in ('DISPLAY', 'WAYLAND_DISPLAY'))
     return terminal and desktop and not automated and not environment.get('SSH_CONNECTION')
 
 
 def open_browser(url: str) -> None:
-    # In a session of its own, so that it outlives the launch and keeps off its terminal.
+    # In a session of its own, so that it outlives the launch and does not use its terminal.
     subprocess.Popen(
         [sys.executable, '-m', 'webbrowser', '-t', url],
         stdin=subprocess.DEVNULL,

@@ -69,7 +69,7 @@ class Scenes:
         }
 
     def assignments(self, text: str, changes: Mapping[str, Any]) -> list[str]:
-        """Spell the page's changes as KEY=VALUE. Raises `InputError` for one not on offer."""
+        """Write the page's changes as KEY=VALUE. Raises `InputError` for a key not offered."""
         offered = {setting['key']: setting for setting in self._settings(self.scenario(text))}
         for key, value in changes.items():
             if key not in offered and key not in _STEERING_KEYS:

@@ -1,4 +1,4 @@
-"""The algorithm's time for the start that a person plays."""
+"""The time that a strategy takes from the start that a person plays, for comparison."""
 
 import time
 from typing import Any
@@ -6,13 +6,13 @@ from typing import Any
 from sheepdog_core.loading import changed_scenario
 from sheepdog_core.scenario import Scenario
 from sheepdog_lab.trials.simulation import Simulation
-from sheepdog_viewer.history import Bookmark, History
+from sheepdog_viewer.model.history import Cursor, History
 
 _LONGEST_TRIAL = 20.0  # seconds
 
 
-def race(scenario: Scenario, strategy: str) -> dict[str, Any]:
-    """Run a strategy headless until the herd arrives, or the steps or our patience run out."""
+def run_baseline(scenario: Scenario, strategy: str) -> dict[str, Any]:
+    """Run a trial until the herd arrives, the steps end or the time limit passes."""
     scenario = changed_scenario(scenario, {'dog.strategy': strategy})
     simulation, history = Simulation(scenario), History()
     herd, deadline = simulation.herd, time.monotonic() + _LONGEST_TRIAL
@@ -23,5 +23,5 @@ def race(scenario: Scenario, strategy: str) -> dict[str, Any]:
         if arrived or herd.step >= scenario.steps or time.monotonic() > deadline:
             break
         simulation.step()
-    curve, _ = history.since(Bookmark())
+    curve, _ = history.since(Cursor())
     return {'arrived': arrived, 'steps': herd.step, 'curve': curve}

@@ -1,25 +1,25 @@
 // Pause, step, speed, reset and the timeline, and the figures beside them.
 
 import { byId, element, isTyping, setText, show } from '../dom.js';
-import { spell } from '../numbers.js';
+import { formatNumber } from '../numbers.js';
 
 const RATES = [0.25, 0.5, 1, 2, 4, 8, 16];
 
-export function setUpTransport(model, link) {
+export function setUpPlayback(model, link) {
   const [pause, rate, seed, timeline] = ['pause', 'rate', 'seed', 'timeline'].map(byId);
 
   async function restart(chosenSeed) {
-    if (model.timeline) await link.order('seek', { step: model.timeline.first });
-    else await link.order('reset', { seed: chosenSeed });
+    if (model.timeline) await link.command('seek', { step: model.timeline.first });
+    else await link.command('reset', { seed: chosenSeed });
   }
 
   pause.onclick = async () => {
     const { phase } = model.status;
     if (phase === 'finished') await restart(model.scene.seed);
-    await link.order('pause', { paused: phase !== 'paused' && phase !== 'finished' });
+    await link.command('pause', { paused: phase !== 'paused' && phase !== 'finished' });
   };
-  byId('step').onclick = () => link.order('step');
-  rate.onchange = () => link.order('rate', { rate: Number(rate.value) });
+  byId('step').onclick = () => link.command('step');
+  rate.onchange = () => link.command('rate', { rate: Number(rate.value) });
   byId('reset').onsubmit = (event) => {
     event.preventDefault();
     restart(seed.valueAsNumber);
@@ -59,7 +59,7 @@ export function setUpTransport(model, link) {
     byId('step').disabled = phase === 'finished';
     const rates = [...new Set([...RATES, wanted || 1])].sort((a, b) => a - b);
     const optionFor = (value) =>
-      element('option', { value }, value ? `${spell(value)}×` : 'flat out');
+      element('option', { value }, value ? `${formatNumber(value)}×` : 'flat out');
     rate.replaceChildren(...[...rates, 0].map(optionFor));
     rate.value = wanted;
   });
@@ -71,9 +71,10 @@ export function setUpTransport(model, link) {
 
   model.on('state', ({ state }) => {
     const { steps, unit } = model.scene;
-    setText('step-count', `${spell(state.step)} / ${spell(model.timeline?.last ?? steps)}`);
-    setText('distance', spell((state.distance ?? NaN) / unit));
-    setText('arrival', state.arrivalStep === null ? 'not yet' : `step ${spell(state.arrivalStep)}`);
+    const [last, arrival] = [model.timeline?.last ?? steps, state.arrivalStep];
+    setText('step-count', `${formatNumber(state.step)} / ${formatNumber(last)}`);
+    setText('distance', formatNumber((state.distance ?? NaN) / unit));
+    setText('arrival', arrival === null ? 'not yet' : `step ${formatNumber(arrival)}`);
     if (model.timeline && !seeking) timeline.value = state.step;
   });
 }

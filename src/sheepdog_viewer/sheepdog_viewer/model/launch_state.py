@@ -1,4 +1,4 @@
-"""The latest that the viewer has heard of a launch. It keeps no queue, so it cannot fall behind."""
+"""The latest messages from a launch. There is no queue, so the viewer cannot fall behind."""
 
 import functools
 import json
@@ -7,13 +7,13 @@ from collections import deque
 from typing import Any
 
 from sheepdog_core.herd import goal_distance_in
-from sheepdog_viewer.history import History
+from sheepdog_viewer.model.history import History
 
 PHASES = ('starting', 'running', 'paused', 'finished', 'failed', 'closed')
 _REVISIONS_KEPT = 256
-# A percept follows its state, so a few states wait for theirs.
+# A percept follows its state, so a few states are kept until their percepts arrive.
 _STATES_KEPT = 4
-_LONGEST_SILENCE = 2.0  # seconds, of a bridge that speaks five times a second
+_FLEET_TIMEOUT = 2.0  # seconds; the bridge publishes five times a second
 _SILENT_FLEET = {'silent': True}
 
 
@@ -22,8 +22,8 @@ def _parsed(text: str) -> dict[str, Any]:
     return dict(json.loads(text))
 
 
-class Watch:
-    """Takes messages by their fields, and knows nothing else of ROS."""
+class LaunchState:
+    """Reads the fields of messages, and does not import ROS."""
 
     def __init__(self) -> None:
         self.states: deque[Any] = deque(maxlen=_STATES_KEPT)
@@ -35,7 +35,7 @@ class Watch:
         self._latest_revision = -1
         self._seeks = 0
         self._fleet: dict[str, Any] | None = None
-        self._fleet_heard = 0.0
+        self._fleet_received = 0.0
 
     @property
     def is_replay(self) -> bool:
@@ -44,7 +44,7 @@ class Watch:
     @property
     def fleet(self) -> dict[str, Any] | None:
         """The robots' status, unless it is too old to be trusted."""
-        stale = time.monotonic() - self._fleet_heard > _LONGEST_SILENCE
+        stale = time.monotonic() - self._fleet_received > _FLEET_TIMEOUT
         return _SILENT_FLEET if self._fleet and stale else self._fleet
 
     @property
@@ -115,7 +115,7 @@ class Watch:
         }
 
     def on_timeline(self, timeline: Any) -> None:
-        stretches = len(timeline.goal_distance)
+        bins = len(timeline.goal_distance)
         self.timeline = {
             'name': timeline.name,
             'first': timeline.first_step,
@@ -124,8 +124,8 @@ class Watch:
             'notes': list(timeline.notes),
             'curve': {
                 'whole': True,
-                'stride': (timeline.last_step + 1) / max(stretches, 1),
-                'bins': list(range(stretches)),
+                'stride': (timeline.last_step + 1) / max(bins, 1),
+                'bins': list(range(bins)),
                 'distance': list(timeline.goal_distance),
                 'hidden': list(timeline.goal_hidden),
             },
@@ -133,7 +133,7 @@ class Watch:
 
     def on_fleet(self, fleet: Any) -> None:
         fields = ('name', 'linked', 'delivery', 'battery', 'armed', 'fault')
-        self._fleet_heard = time.monotonic()
+        self._fleet_received = time.monotonic()
         self._fleet = {
             'state': fleet.state,
             'reason': fleet.reason,

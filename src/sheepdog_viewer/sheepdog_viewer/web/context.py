@@ -6,37 +6,43 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from sheepdog_viewer.watch import Watch
+from sheepdog_viewer.model.launch_state import LaunchState
 
 if TYPE_CHECKING:
+    from sheepdog_viewer.model.agent_view import AgentView
+    from sheepdog_viewer.model.scene import Scenes
     from sheepdog_viewer.ros.graph import Graph
-    from sheepdog_viewer.scene import Scenes
 
 Result = TypeVar('Result')
 
 
-class Studio:
-    """Scenarios bring Numba with them, so nothing imports them until somebody opens a tab."""
+class Context:
+    """Loading a scenario imports Numba, which is slow, so that waits until a tab is opened."""
 
-    def __init__(self, graph: 'Graph', watch: Watch, own_plugins: Mapping[int, str]) -> None:
-        self.graph, self.watch = graph, watch
+    def __init__(self, graph: 'Graph', launch: LaunchState, own_plugins: Mapping[int, str]) -> None:
+        self.graph, self.launch = graph, launch
         self._own_plugins = own_plugins
         self._worker = ThreadPoolExecutor(1)
 
     @functools.cached_property
     def scenes(self) -> 'Scenes':
-        from sheepdog_viewer.scene import Scenes
+        from sheepdog_viewer.model.scene import Scenes
 
         return Scenes(self._own_plugins)
+
+    def agent_view(self, body: int, sheep_count: int) -> 'AgentView':
+        from sheepdog_viewer.model.agent_view import AgentView
+
+        return AgentView(body, sheep_count)
 
     async def work(self, job: Callable[[], Result]) -> Result:
         return await asyncio.get_running_loop().run_in_executor(self._worker, job)
 
-    def stage(self, text: str) -> tuple[dict[str, Any], dict[str, Any] | None]:
-        """Describe a scenario and its landscape, if it has one. For the worker."""
+    def describe_scene(self, text: str) -> tuple[dict[str, Any], dict[str, Any] | None]:
+        """Describe a scenario and its landscape, if it has one. Call it through `work`."""
         scenario = self.scenes.scenario(text)
         if scenario.arena.is_open:
             return self.scenes.describe(text), None
-        from sheepdog_viewer.landscape import landscape_of
+        from sheepdog_viewer.model.landscape import landscape_of
 
         return self.scenes.describe(text), landscape_of(scenario)

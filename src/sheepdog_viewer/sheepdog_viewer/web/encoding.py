@@ -1,6 +1,6 @@
-"""What goes to the page: a length, JSON of that length, then the bodies as float64 columns.
+"""Encode a message to the page: a length, JSON of that length, then the bodies as float64 columns.
 
-static/wire.js reads it.
+static/encoding.js reads it.
 """
 
 import json
@@ -14,7 +14,7 @@ COLUMNS = ('x', 'y', 'heading', 'vx', 'vy')
 
 
 def plain(value: Any) -> Any:
-    """Make a value fit for JSON, which has neither arrays of NumPy's nor NaN."""
+    """Convert a value for JSON, which has no NumPy arrays and no NaN."""
     if isinstance(value, (np.ndarray, np.generic)):
         value = value.tolist()
     if isinstance(value, dict):
@@ -24,9 +24,9 @@ def plain(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def encode(news: dict[str, Any], state: Any = None) -> bytes:
-    """Pack `news`, and the bodies of a HerdState."""
-    text = json.dumps(plain(news), separators=(',', ':')).encode()
+def encode(update: dict[str, Any], state: Any = None) -> bytes:
+    """Pack `update`, and the bodies of a HerdState."""
+    text = json.dumps(plain(update), separators=(',', ':')).encode()
     text += b' ' * (-(4 + len(text)) % 8)  # a Float64Array must start on a multiple of 8
     columns = [np.asarray(getattr(state, name), '<f8').tobytes() for name in COLUMNS if state]
     return b''.join([struct.pack('<I', len(text)), text, *columns])

@@ -16,8 +16,8 @@ from sheepdog_core.scenario import Scenario
 _ZONES = ('separation', 'alignment', 'cohesion')
 
 
-class Eyes:
-    """Runs a copy of an agent's rule on its percepts, for nothing but display."""
+class AgentView:
+    """Runs a copy of an agent's rule on its percepts, only for display."""
 
     def __init__(self, body: int, sheep_count: int) -> None:
         self._body = body
@@ -28,9 +28,9 @@ class Eyes:
         self._rule: Agents | None = None
         self._run = -1
 
-    def look(self, scenario: Scenario, state: Any, percept: Any = None) -> dict[str, Any]:
+    def describe(self, scenario: Scenario, state: Any, percept: Any = None) -> dict[str, Any]:
         """Describe the agent's view of a HerdState, from its Percept or else by working it out."""
-        self._take_up(scenario, state.run)
+        self._configure(scenario, state.run)
         herd = herd_from_message(state)
         if np.isnan(herd.bodies['x'][self._body]):
             return {'body': self._body, 'failure': 'its position is unknown'}
@@ -65,7 +65,7 @@ class Eyes:
             },
         }
 
-    def _take_up(self, scenario: Scenario, run: int) -> None:
+    def _configure(self, scenario: Scenario, run: int) -> None:
         if run != self._run:
             self._rule = self._scenario = None
         if scenario is not self._scenario:
@@ -91,7 +91,7 @@ class Eyes:
         if not (rule := self._rule):
             return {}
         rule.behaviour.decide(percepts, rule.memory, rule.parameters)
-        # The copy has missed steps, so the dog's own word on its substitute counts for more.
+        # The copy has missed steps, so the substitute that the dog itself reports is used.
         if self._kind == DOG and not sees_goal and self._number < len(state.dogs):
             reported = state.dogs[self._number].substitute
             if reported >= 0:

@@ -1,6 +1,6 @@
 // The height of the ground, from the grid that landscape.py sends.
 
-import { clamp } from './numbers.js';
+import { clamp } from '../numbers.js';
 
 const readers = new WeakMap();
 

@@ -1,4 +1,4 @@
-"""Keep other sites, and other machines without the token, away from the view."""
+"""Refuse requests from other sites, and from other machines that lack the token."""
 
 import hmac
 import re
@@ -6,7 +6,7 @@ import re
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
-from sheepdog_viewer.address import is_loopback
+from sheepdog_viewer.web.address import is_loopback
 
 SOCKET_PATH = '/socket'
 
@@ -22,7 +22,7 @@ _HEADERS = {
 }
 
 
-def guard(token: str | None, cookie: str) -> Middleware:
+def access_control(token: str | None, cookie: str) -> Middleware:
     """Check every request. Without a `token`, serve only those addressed to loopback."""
 
     def is_token(given: str) -> bool:
@@ -32,7 +32,7 @@ def guard(token: str | None, cookie: str) -> Middleware:
     async def check(request: web.Request, handler: Handler) -> web.StreamResponse:
         host = request.headers.get('Host', '').lower()
         parts = _HOST.fullmatch(host)
-        # A site can point its own name at 127.0.0.1, but that name then stands in the Host header.
+        # A site can point its own name at 127.0.0.1, but the Host header then shows that name.
         if not parts or not (token or is_loopback(parts['six'] or parts['name'])):
             raise web.HTTPForbidden(text='This view answers only to localhost.')
         origin = request.headers.get('Origin', '').lower()
@@ -40,12 +40,14 @@ def guard(token: str | None, cookie: str) -> Middleware:
         if (origin or request.path == SOCKET_PATH) and origin not in own_origins:
             raise web.HTTPForbidden(text='This view answers only to its own page.')
         if token and request.path == '/' and is_token(request.query.get('token', '')):
-            # The address bar may be on a projector, so the token leaves it.
-            welcome = web.Response(status=303, headers={'Location': '/'})
-            welcome.set_cookie(cookie, token, httponly=True, samesite='Lax')
-            return welcome
+            # The address bar may be on a projector, so a redirect takes the token out of it.
+            redirect = web.Response(status=303, headers={'Location': '/'})
+            redirect.set_cookie(cookie, token, httponly=True, samesite='Lax')
+            return redirect
         if token and not is_token(request.cookies.get(cookie, '')):
-            raise web.HTTPForbidden(text='Open the address that the launch printed, token and all.')
+            raise web.HTTPForbidden(
+                text='Open the address that the launch printed, with its token.'
+            )
         return await handler(request)
 
     return check

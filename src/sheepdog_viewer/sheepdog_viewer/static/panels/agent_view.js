@@ -2,20 +2,20 @@
 
 import { byId, element, isTyping, setText, show } from '../dom.js';
 import { fullForce, ZONE_LINES } from '../draw/sight.js';
-import { spell } from '../numbers.js';
+import { formatNumber } from '../numbers.js';
 import { forceColour } from '../theme.js';
 
 const SHEEP_LISTED = 100; // the rest are picked on the stage
 
-export function setUpEyes(model, link) {
-  const [agent, blinkered] = [byId('agent'), byId('blinkered')];
+export function setUpAgentView(model, link) {
+  const [agent, seenOnly] = [byId('agent'), byId('seen-only')];
   const pick = link.latest('pick');
   let listed = '';
 
   agent.onchange = () => model.update({ picked: agent.value === '' ? null : Number(agent.value) });
   byId('as-dog').onclick = () => model.scene?.dogs && model.update({ picked: model.scene.sheep });
-  blinkered.onchange = () => model.update({ blinkered: blinkered.checked });
-  model.on('blinkered', () => (blinkered.checked = model.blinkered));
+  seenOnly.onchange = () => model.update({ seenOnly: seenOnly.checked });
+  model.on('seenOnly', () => (seenOnly.checked = model.seenOnly));
   addEventListener('keydown', (event) => {
     if (event.key === 'Escape' && !isTyping(event) && !model.game) model.update({ picked: null });
   });
@@ -41,28 +41,28 @@ export function setUpEyes(model, link) {
   });
 
   model.on('state picked', () => {
-    const { eyes, state } = model;
-    show('sight', eyes);
-    show('eyes-hint', !eyes);
-    if (state?.eyes?.failure)
-      model.update({ trouble: `Its view cannot be shown: ${state.eyes.failure}` });
-    if (eyes && !byId('eyes').hidden) describe(model);
+    const { agentView, state } = model;
+    show('sight', agentView);
+    show('agent-view-hint', !agentView);
+    if (state?.agentView?.failure)
+      model.update({ error: `Its view cannot be shown: ${state.agentView.failure}` });
+    if (agentView && !byId('agent-view').hidden) describe(model);
   });
 }
 
 function describe(model) {
-  const { eyes, scene } = model;
-  const others = scene.sheep - (eyes.body < scene.sheep ? 1 : 0);
-  const sheepSeen = eyes.seen.filter((body) => body < scene.sheep).length;
-  setText('sees', `Sees ${spell(sheepSeen)} of ${spell(others)} sheep`);
-  setText('goal-sight', sightOf(model, eyes.seen.length - sheepSeen));
-  show('computed', eyes.computed);
+  const { agentView, scene } = model;
+  const others = scene.sheep - (agentView.body < scene.sheep ? 1 : 0);
+  const sheepSeen = agentView.seen.filter((body) => body < scene.sheep).length;
+  setText('sees', `Sees ${formatNumber(sheepSeen)} of ${formatNumber(others)} sheep`);
+  setText('goal-sight', sightOf(model, agentView.seen.length - sheepSeen));
+  show('computed', agentView.computed);
 
-  const strengths = Object.values(eyes.forces).map((force) => Math.hypot(...force));
+  const strengths = Object.values(agentView.forces).map((force) => Math.hypot(...force));
   const strongest = fullForce(model);
   list(
     'forces',
-    Object.keys(eyes.forces).map((name, index) => [
+    Object.keys(agentView.forces).map((name, index) => [
       name,
       ((strengths[index] * scene.period) / scene.unit).toFixed(
         scene.radius / scene.unit > 5 ? 1 : 3,
@@ -72,19 +72,19 @@ function describe(model) {
   );
   list(
     'zones',
-    Object.entries(eyes.zones).map(([name, radius]) => [
+    Object.entries(agentView.zones).map(([name, radius]) => [
       name,
-      spell(radius / scene.unit),
+      formatNumber(radius / scene.unit),
       { '--line': ZONE_LINES[name] },
     ]),
   );
 }
 
 function sightOf(model, dogsSeen) {
-  const { eyes, state, scene } = model;
-  if (eyes.seesGoal === null) return dogsSeen ? 'A dog is in sight.' : 'No dog is in sight.';
-  if (eyes.seesGoal) return 'The goal is in sight.';
-  const substitute = state.dogs[eyes.body - scene.sheep]?.substitute;
+  const { agentView, state, scene } = model;
+  if (agentView.seesGoal === null) return dogsSeen ? 'A dog is in sight.' : 'No dog is in sight.';
+  if (agentView.seesGoal) return 'The goal is in sight.';
+  const substitute = state.dogs[agentView.body - scene.sheep]?.substitute;
   return `The goal is hidden${substitute >= 0 ? `, so ${model.nameOf(substitute)} stands in for it` : ''}.`;
 }
 

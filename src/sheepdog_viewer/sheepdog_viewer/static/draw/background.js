@@ -7,7 +7,7 @@ import { shadedRelief } from './relief.js';
 /** The spacing of the grid in the scenario's unit: a round number, 70 px or more. */
 export const gridSpacing = ({ camera, scene }) => roundUp(70 / (camera.scale * scene.unit));
 
-export class Backdrop {
+export class Background {
   #canvas = document.createElement('canvas');
   #painted = [];
   #relief = {};

@@ -1,0 +1,1 @@
+"""What the page shows of a launch. Nothing here uses ROS or the web server."""

@@ -1,0 +1,142 @@
+"""The web server: static files, and a WebSocket for each tab."""
+
+import asyncio
+import contextlib
+import json
+import secrets
+from pathlib import Path
+from typing import Any
+
+from aiohttp import WSMsgType, web
+
+from sheepdog_core.errors import SheepdogError
+from sheepdog_viewer.web.access import SOCKET_PATH, access_control, add_headers
+from sheepdog_viewer.web.commands import execute, number
+from sheepdog_viewer.web.context import Context
+from sheepdog_viewer.web.encoding import encode
+from sheepdog_viewer.web.updates import UpdateStream
+
+# The path is resolved, since colcon may install links, which aiohttp does not follow.
+_STATIC = Path(__file__).resolve().parents[1] / 'static'
+MOST_TABS = 32
+_MOST_COMMANDS = 8  # that one tab may have in progress
+_LONGEST_COMMAND = 2**14  # bytes
+_HEARTBEAT = 20.0  # seconds; finds tabs that vanished without closing
+# Seconds between frames. A run that goes at full speed needs the processor more than the page does.
+_FRAME_INTERVAL = 1 / 40
+_FRAME_INTERVAL_FLAT_OUT = 1 / 4
+
+
+class Tab:
+    """The page asks for each frame once it has drawn the last, so nothing queues up for it."""
+
+    def __init__(self, context: Context, socket: web.WebSocketResponse) -> None:
+        self._context, self.socket = context, socket
+        self._updates = UpdateStream(context)
+        self._wanted = asyncio.Event()
+        self._commands: set[asyncio.Task[None]] = set()
+
+    async def serve(self) -> None:
+        sender = asyncio.create_task(self._send_frames())
+        try:
+            async for message in self.socket:
+                if message.type != WSMsgType.TEXT:
+                    break
+                await self._receive(message.data)
+        finally:
+            for task in (sender, *self._commands):
+                task.cancel()
+            self._updates.pick(None)
+
+    async def _receive(self, text: str) -> None:
+        try:
+            command = json.loads(text)
+        except (ValueError, RecursionError):
+            command = None
+        if not isinstance(command, dict):
+            await self._send({'answer': {'refusal': 'expected a command, as a JSON object'}})
+        elif command.get('command') == 'next':
+            self._wanted.set()
+        elif len(self._commands) >= _MOST_COMMANDS:
+            await self._answer(command, refusal='the launch is still busy with earlier commands')
+        else:
+            task = asyncio.create_task(self._execute(command))
+            self._commands.add(task)
+            task.add_done_callback(self._commands.discard)
+
+    async def _execute(self, command: dict[str, Any]) -> None:
+        try:
+            if command.get('command') == 'pick':
+                nobody = command.get('body') is None
+                self._updates.pick(None if nobody else int(number(command, 'body', 0, 2**32)))
+                await self._answer(command)
+            else:
+                await self._answer(command, result=await execute(self._context, command))
+        except SheepdogError as error:
+            await self._answer(command, refusal=str(error))
+
+    async def _answer(self, command: dict[str, Any], **outcome: Any) -> None:
+        given = command.get('id')
+        await self._send({'answer': {'id': given if isinstance(given, int) else 0, **outcome}})
+
+    async def _send(self, update: dict[str, Any] | bytes) -> None:
+        with contextlib.suppress(ConnectionError):
+            await self.socket.send_bytes(update if isinstance(update, bytes) else encode(update))
+
+    async def _send_frames(self) -> None:
+        clock = asyncio.get_running_loop().time
+        while await self._wanted.wait():
+            flat_out = self._context.launch.is_flat_out
+            due = clock() + (_FRAME_INTERVAL_FLAT_OUT if flat_out else _FRAME_INTERVAL)
+            self._context.graph.poll()
+            try:
+                message = await self._updates.next_message()
+            except SheepdogError as error:
+                message = encode({'error': f'The scenario cannot be shown: {error}'})
+            if message:
+                self._wanted.clear()
+                await self._send(message)
+            await asyncio.sleep(due - clock())
+
+
+class Server:
+    def __init__(self, context: Context, token: str | None, port: int) -> None:
+        self.tabs: set[Tab] = set()
+        self._context = context
+        self._launch_id = secrets.token_hex(8)
+        # Cookies ignore ports, and two launches may run on one host.
+        self.application = web.Application(middlewares=[access_control(token, f'sheepdog-{port}')])
+        self.application.on_response_prepare.append(add_headers)
+        self.application.router.add_get('/', self._page)
+        self.application.router.add_get(SOCKET_PATH, self._socket)
+        self.application.router.add_static('/static', _STATIC)
+
+    async def close(self) -> None:
+        """Tell the tabs that the launch is over, with the reason if it failed."""
+        status = self._context.launch.status
+        ended = encode({'ended': status['detail'] if status['phase'] == 'failed' else ''})
+        sends = (tab.socket.send_bytes(ended) for tab in self.tabs)
+        await asyncio.gather(*sends, return_exceptions=True)
+
+    async def _page(self, _: web.Request) -> web.StreamResponse:
+        return web.FileResponse(_STATIC / 'index.html')
+
+    async def _socket(self, request: web.Request) -> web.StreamResponse:
+        if len(self.tabs) >= MOST_TABS:
+            raise web.HTTPServiceUnavailable(text=f'{MOST_TABS} tabs are open already.')
+        socket = web.WebSocketResponse(
+            heartbeat=_HEARTBEAT, max_msg_size=_LONGEST_COMMAND, compress=False
+        )
+        await socket.prepare(request)
+        # A tab left over from an earlier launch must not keep this one running.
+        if request.query.get('launch', self._launch_id) != self._launch_id:
+            await socket.send_bytes(encode({'ended': ''}))
+            return socket
+        self.tabs.add(tab := Tab(self._context, socket))
+        try:
+            with contextlib.suppress(ConnectionError):
+                await socket.send_bytes(encode({'launch': self._launch_id}))
+                await tab.serve()
+        finally:
+            self.tabs.remove(tab)
+        return socket
