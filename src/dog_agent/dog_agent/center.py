@@ -41,16 +41,20 @@ def center_terms(seen: Records, substitute: int, gains: Record) -> tuple[Point, 
 
 
 @kernel
-def center_velocities(
-    offsets: Integers, neighbours: Records, memory: Records, gains: Records
-) -> Floats:
-    """Equations 13 and 23, for each dog."""
-    velocities = np.empty((len(memory), 2))
+def center_velocity(seen: Records, substitute: int, gains: Record) -> Point:
+    """Equations 13 and 23."""
+    pull, push, goal = center_terms(seen, substitute, gains)
+    return pull[0] + push[0] + goal[0], pull[1] + push[1] + goal[1]
+
+
+@kernel
+def _decide(offsets: Integers, neighbours: Records, memory: Records, box: Records) -> Floats:
+    velocities, gains = np.empty((len(memory), 2)), box[0]
     for index in range(len(memory)):
-        seen = neighbours[offsets[index] : offsets[index + 1]]
-        pull, push, goal = center_terms(seen, memory[index].substitute, gains[0])
-        for axis in range(2):
-            velocities[index, axis] = pull[axis] + push[axis] + goal[axis]
+        memory[index].substitute = -1
+        velocities[index, 0], velocities[index, 1] = center_velocity(
+            neighbours[offsets[index] : offsets[index + 1]], memory[index].substitute, gains
+        )
     return velocities
 
 
@@ -64,8 +68,7 @@ class Center(Behaviour):
         return boxed(as_record(parameters))
 
     def decide(self, percepts: Percepts, memory: Records, parameters: Records) -> Floats:
-        memory['substitute'] = -1
-        return center_velocities(percepts.offsets, percepts.neighbours, memory, parameters)
+        return _decide(percepts.offsets, percepts.neighbours, memory, parameters)
 
     def forces(self, percepts: Percepts, memory: Records, parameters: Records) -> dict[str, Floats]:
         terms = [

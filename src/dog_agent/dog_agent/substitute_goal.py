@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from dog_agent.center import Center, center_velocities
+from dog_agent.center import Center, center_velocity
 from sheepdog_core.agents.percepts import Percepts, goal_in, sees_goal, sheep_centre
 from sheepdog_core.arrays import Floats, Integers, Record, Records, record_type
 from sheepdog_core.geometry import unit
@@ -42,9 +42,12 @@ def choose_substitute(seen: Records, dog: Record) -> int:
 
 @kernel
 def _decide(offsets: Integers, neighbours: Records, memory: Records, box: Records) -> Floats:
-    for index, dog in enumerate(memory):
-        dog.substitute = choose_substitute(neighbours[offsets[index] : offsets[index + 1]], dog)
-    return center_velocities(offsets, neighbours, memory, box)
+    velocities, gains = np.empty((len(memory), 2)), box[0]
+    for index in range(len(memory)):
+        seen, dog = neighbours[offsets[index] : offsets[index + 1]], memory[index]
+        dog.substitute = choose_substitute(seen, dog)
+        velocities[index, 0], velocities[index, 1] = center_velocity(seen, dog.substitute, gains)
+    return velocities
 
 
 class SubstituteGoal(Center):

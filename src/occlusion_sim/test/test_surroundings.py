@@ -62,7 +62,7 @@ def test_peeking_sees_what_the_sweep_sees(points, radius):
 def test_percepts_by_the_grid_are_those_by_brute_force(monkeypatch, reach):
     keys = {'sheep': {'count': 700, 'start': [[-45, 0], [0, 45]]}, 'perception.range': reach}
     gridded = sense(keys)
-    monkeypatch.setattr(perception, '_SMALL_HERD', 1000)
+    monkeypatch.setattr(perception, 'is_small_herd', lambda _: True)
     for ours, plain in zip(gridded, sense(keys), strict=True):
         assert ours.offsets.tolist() == plain.offsets.tolist()
         assert ours.neighbours.tolist() == plain.neighbours.tolist()

@@ -145,8 +145,8 @@ def test_a_sweeps_workers_tell_two_folders_apart(tmp_path):
     options = ['--set=steps=2', f'--vary=dog.strategy={",".join(paths)}', '--trials=1']
     assert main(['sweep', 'paper', *options, f'--out={tmp_path}/out']) == 0
     with (tmp_path / 'out/trials.csv').open() as file:
-        speeds = [float(row['dog_speed']) for row in csv.DictReader(file)]
-    assert speeds == pytest.approx([600, 1200])
+        speeds = {row['dog.strategy']: float(row['dog_speed']) for row in csv.DictReader(file)}
+    assert [speeds[path] for path in paths] == pytest.approx([600, 1200])
 
 
 def test_a_file_beside_a_plug_in_hides_no_installed_module(tmp_path, monkeypatch):

@@ -73,14 +73,15 @@ class Perception:
         else:
             self._light = LightSensors(scenario)
         is_plain = scenario.arena.is_open and scenario.sheep.decide_every == 1 and not self._light
-        self._in_one_call = self._is_small and is_plain
+        # Whether `sense` is one kernel call, which is then faster than any batches.
+        self.in_one_call = self._is_small and is_plain
 
     def sense(self, herd: Herd, radio: Floats) -> tuple[Percepts, Percepts]:
         """Return the sheep's percepts and the dogs'. They are valid until the next call.
 
         A sheep whose turn it is not to decide sees nobody.
         """
-        if not self._in_one_call:
+        if not self.in_one_call:
             parts: dict[int, Percepts] = {}
             dogs = self.sense_in_batches(herd, radio, parts.__setitem__, lambda seen: seen)
             return _joined(self._sheep, parts), dogs
@@ -105,10 +106,6 @@ class Perception:
 
         `on_sheep` also gets the number of the batch's first sheep. Return what `on_dogs` returns.
         """
-        if self._in_one_call:
-            sheep, dogs = self.sense(herd, radio)
-            on_sheep(0, sheep)
-            return on_dogs(dogs)
         self.begin(herd)
         parts = batches(*self._scenario.sheep.deciding(herd.step))
         tasks: list[Callable[..., Any]] = [lambda: on_dogs(self.of_dogs(herd, radio))]

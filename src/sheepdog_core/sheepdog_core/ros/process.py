@@ -72,7 +72,7 @@ class NodeProcess:
             self.spin_once(_LONGEST_WAIT if wait is None else min(wait, _LONGEST_WAIT))
 
     def spin_for(self, seconds: float) -> None:
-        """Run for a while even when stopping, to take in what is still on its way."""
+        """Run for a while even when stopping, to receive what is still on its way."""
         deadline = time.monotonic() + seconds
         while (left := deadline - time.monotonic()) > 0.0:
             self.spin_once(left)

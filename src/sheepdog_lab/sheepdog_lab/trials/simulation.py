@@ -9,7 +9,6 @@ from occlusion_sim.physics.world import World
 from occlusion_sim.sensing.perception import Perception
 from sheepdog_core.agents.batch import Agents
 from sheepdog_core.agents.percepts import RADIO_WORDS, Percepts
-from sheepdog_core.arrays import Floats
 from sheepdog_core.errors import InputError
 from sheepdog_core.herd import DOG, SHEEP
 from sheepdog_core.scenario import Scenario
@@ -44,30 +43,30 @@ class Simulation:
         self._scenario = scenario
         for part in (self.world, self.perception, self.sheep, self.dogs):
             part.configure(scenario)
-        self._radio[:] = self.dogs.radio  # A new strategy starts with no messages.
 
     def step(self) -> Percepts:
         """Run one step, and return the percepts on which the dogs acted."""
-        percepts = self.perception.sense_in_batches(
-            self.herd, self._dog_messages(), self._sheep_act, self._dogs_act
-        )
+        if self.perception.in_one_call:
+            sheep, dogs = self.sense()
+            self.act(sheep, dogs)
+            return dogs
+        self._radio[:] = self.dogs.radio
+        actions = self._sheep_act, self._dogs_act
+        dogs = self.perception.sense_in_batches(self.herd, self._radio, *actions)
         self.world.step(self._commands)
-        return percepts
+        return dogs
 
     def sense(self) -> tuple[Percepts, Percepts]:
         """Run the first half of a step: return the sheep's percepts and the dogs'."""
-        return self.perception.sense(self.herd, self._dog_messages())
+        if self.dogs.has_radio:
+            self._radio[:] = self.dogs.radio
+        return self.perception.sense(self.herd, self._radio)
 
     def act(self, sheep_percepts: Percepts, dog_percepts: Percepts) -> None:
         """Run the second half of a step."""
         self.sheep.act(sheep_percepts, self._sheep_commands)
-        self._dogs_act(dog_percepts)
+        self.dogs.act(dog_percepts, self._dog_commands)
         self.world.step(self._commands)
-
-    def _dog_messages(self) -> Floats:
-        if self.dogs.has_radio:
-            self._radio[:] = self.dogs.radio
-        return self._radio
 
     def _sheep_act(self, first: int, percepts: Percepts) -> None:
         rows = slice(first, first + len(percepts.agents))
