@@ -278,6 +278,13 @@ def test_written_tracks_keep_their_ids(tmp_path):
     assert found == {'sheep_1': 0, 'sheep_2': 1, 'sheep_10': 2, 'x,ø': 3, "'=1+1": 4}
 
 
+def test_a_summary_is_printed_in_an_ascii_locale(tmp_path, monkeypatch):
+    (tmp_path / 'in.csv').write_text(CLEAN)
+    monkeypatch.setattr('sys.stdout', output := io.TextIOWrapper(io.BytesIO(), 'ascii'))
+    assert main(['analyze', str(tmp_path / 'in.csv')]) == 0
+    assert re.search(rb'sheep speed +1\.5', output.buffer.getvalue())
+
+
 def test_one_far_time_merges_no_others(load):
     run = load(table(rows=[(time, 'sheep_0', 'sheep', x, 0) for x, time in enumerate((0, 1, 1e9))]))
     assert run.tracks.sheep[:, 0, 0].tolist() == [0, 1, 2]

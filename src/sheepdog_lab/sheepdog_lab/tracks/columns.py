@@ -60,16 +60,18 @@ class NumberColumns:
 
     def convert(self, cells: Texts) -> Converted:
         text = pd.Series(cells, dtype=object)
-        marks = np.where(text.str.contains('.', regex=False), '.', '')
         problems = np.full(len(cells), '', object)
         try:
             # Unlike `pd.to_numeric`, `astype` is exact to the last bit.
-            values = text.mask(text.isin(_USUALLY_MISSING)).astype(float).to_numpy(np.float64)
+            values: Floats = np.asarray(text.mask(text.isin(_USUALLY_MISSING)).astype(float))
+            # Once the mark is known to be a point, there is no need to look for it.
+            has_point = self._mark == '.' or text.str.contains('.', regex=False)
+            marks = np.where(has_point, '.', np.full(len(cells), ''))
         except ValueError:
             rewritten, comma = self._with_decimal_points(text)
             valid = _matches(rewritten, _NUMBER)
-            values = rewritten.where(valid).astype(float).to_numpy(np.float64)
-            marks[text.str.contains(',', regex=False)], marks[comma] = '.', ','
+            values = np.asarray(rewritten.where(valid).astype(float))
+            marks = np.where(comma, ',', np.where(text.str.contains('[.,]'), '.', ''))
             marks[~valid], problems[~valid] = '', 'is not a number'
         marked = marks != ''
         if not self._has_integers:

@@ -35,7 +35,7 @@ _NOT_TEXT = {
 }
 _COMMENT = re.compile(r'#(?![A-Z/0]+[!?]?$)')  # but not a spreadsheet's #REF!
 _LINES_PER_UPDATE = 2**14
-_CHUNK_CELLS = 2**17
+_CHUNK_CELLS = 2**15
 
 
 class Observations(NamedTuple):
