@@ -5,6 +5,7 @@ import datetime as dt
 import io
 import math
 import random
+import re
 import tracemalloc
 
 import numpy as np
@@ -154,6 +155,20 @@ def test_a_body_that_drops_out_is_left_out_and_named(load, blank):
     assert not run.complete
 
 
+@pytest.mark.parametrize(
+    ('content', 'note'),
+    [
+        (re.sub(r',[^,]*\n', '\n', WIDE), "left out the column 'dog.x', which has no pair"),
+        (re.sub(r',[\d.]*\n', ',\n', WIDE), 'left out dog, for which no row has both x and y'),
+        (re.sub(r'(dog,.*,).*', r'\1', CLEAN), 'left out dog_0, for which no row has both x and y'),
+    ],
+    ids=['no column', 'empty column', 'empty cells'],
+)
+def test_a_body_that_never_has_a_whole_position_is_named(load, content, note):
+    run = load(content)
+    assert (run.summary['dogs'], run.notes) == (0, [note])
+
+
 def test_no_velocity_spans_missing_frames(load):
     run = load(
         table(HEADER, lambda t, i, k, x, y: not 0.5 <= t < 1 and (t, i, k, x + 99 * (t > 0.5), y))
@@ -261,6 +276,13 @@ def test_written_tracks_keep_their_ids(tmp_path):
     with (tmp_path / 'out.csv').open(encoding='utf-8') as file:
         found = {row['id']: float(row['y']) for row in csv.DictReader(file)}
     assert found == {'sheep_1': 0, 'sheep_2': 1, 'sheep_10': 2, 'x,ø': 3, "'=1+1": 4}
+
+
+def test_a_summary_is_printed_in_an_ascii_locale(tmp_path, monkeypatch):
+    (tmp_path / 'in.csv').write_text(CLEAN)
+    monkeypatch.setattr('sys.stdout', output := io.TextIOWrapper(io.BytesIO(), 'ascii'))
+    assert main(['analyze', str(tmp_path / 'in.csv')]) == 0
+    assert re.search(rb'sheep speed +1\.5', output.buffer.getvalue())
 
 
 def test_one_far_time_merges_no_others(load):

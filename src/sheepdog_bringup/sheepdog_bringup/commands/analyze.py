@@ -5,6 +5,7 @@ With several runs, --json prints a list.
 """
 
 import argparse
+import io
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -31,15 +32,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add('--json', action='store_true', help='print the summary as JSON')
     add('--tracks', type=Path, metavar='FILE.csv', help='write every position')
     add('--out', type=Path, metavar='DIR', help='write report.html and its figures')
-    add('--run', dest='number', metavar='N|all', help="of a bag's runs (default: last finished)")
+    add('--run', dest='number', metavar='N|all', help='which run (default: last finished)')
     add('--scenario', help='for an input without one: gives units, tolerance and arena')
     add = parser.add_argument_group('CSV input').add_argument
     add('--column', action='append', metavar='ROLE=NAME', help='for time, id, kind, x or y')
     add('--kind', action='append', metavar='WORD=KIND', help='sheep, dog, goal or ignore')
-    add('--length-unit', metavar='UNIT', help='m, cm, mm, km, in, ft, deg, or so many metres')
-    add('--time-unit', metavar='UNIT', help='s, ms, us, ns, min, h, or so many seconds')
-    add('--fps', type=float, metavar='HZ', help="where time is a frame's number")
-    add('--resample', type=float, metavar='SECONDS', help='put bodies on one clock')
+    add('--length-unit', metavar='UNIT', help='m, cm, mm, km, in, ft, deg, or a number of metres')
+    add('--time-unit', metavar='UNIT', help='s, ms, us, ns, min, h, or a number of seconds')
+    add('--fps', type=float, metavar='HZ', help='if the times are frame numbers')
+    add('--resample', type=float, metavar='SECONDS', help='interpolate at this interval')
     add('--goal', type=float, nargs=2, metavar=('X', 'Y'), help="in the summary's unit")
     add('--tolerance', type=float, metavar='DISTANCE', help='at which the herd has arrived')
 
@@ -52,6 +53,8 @@ def run(arguments: argparse.Namespace) -> int:
     for each in runs:
         for note in each.notes:
             say(f'{each.name}: {note}')
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors='replace')  # an ASCII locale has no dash for an empty cell
     sys.stdout.write(_as_json(runs) if arguments.json else _as_text(runs))
     sys.stdout.flush()
     if arguments.tracks:
