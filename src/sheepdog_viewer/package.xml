@@ -13,6 +13,7 @@
   <exec_depend>python3-shapely</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>sheepdog_core</exec_depend>
   <exec_depend>sheepdog_lab</exec_depend>
   <exec_depend>sheepdog_msgs</exec_depend>

@@ -2,6 +2,7 @@
 
 STATUS = '/robots/status'
 INTERVENTIONS = '/robots/interventions'
+TRACKER_PICTURE = '/tracker/picture/compressed'
 DIAGNOSTICS = '/diagnostics'
 
 # In each 3pi's namespace.

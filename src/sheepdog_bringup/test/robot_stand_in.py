@@ -5,6 +5,9 @@ Each argument is a robot as JSON: its `cmd_vel` and `pose` topics, whether it is
 
 /stand_in/faults takes a JSON list with a fault or null for each robot, and /stand_in/truth gives
 the true poses. As with vrpn_mocap, a false pose comes on time and with a new stamp.
+
+The robots' clocks are ahead of the host's. As ros2_control does, they drop a command that is old by
+its stamp, unless the stamp is zero.
 """
 
 import json
@@ -22,6 +25,7 @@ from std_msgs.msg import String
 
 RATE = 30
 LATE = 1.5  # seconds
+CLOCK_AHEAD = 3.0
 
 
 class Robot:
@@ -35,6 +39,8 @@ class Robot:
         self.poses = node.create_publisher(PoseStamped, pose, qos_profile_sensor_data)
 
     def on_command(self, message):
+        if hasattr(message, 'header') and 0 < message.header.stamp.sec < time.time() + CLOCK_AHEAD:
+            return
         self.roll()
         self.twist, self.commanded_at = getattr(message, 'twist', message), time.monotonic()
 

@@ -1,24 +1,31 @@
 """Real launches under motion capture, against a process that offers only standard topics."""
 
+import dataclasses
 import fcntl
 import json
 import math
+import re
 import shutil
 import signal
 import statistics
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
 from geometry_msgs.msg import TwistStamped
+from nav_msgs.msg import Odometry
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
-from hw_bridge.roster import load_roster
+from hw_bridge.drivers.cmd_vel import CmdVelDriver
+from hw_bridge.roster import Entry, MotionCapture, Roster, load_roster
+from hw_bridge.tracking.pose_topics import PoseTopics
 from sheepdog_bringup.cli import main
 from sheepdog_bringup.ros_env.domains import claimed_network
 from sheepdog_bringup.ros_env.network import Network
+from sheepdog_core.files.shipped import data_directory
 from sheepdog_core.loading import load_scenario
 from sheepdog_core.ros.qos import latched
 from sheepdog_msgs.msg import Event, FleetStatus, HerdState, Percept
@@ -132,18 +139,58 @@ def test_three_robots_and_four_simulated_sheep_arrive_as_one_herd(start, join, s
         assert math.hypot(last.x[sheep] - first.x[sheep], last.y[sheep] - first.y[sheep]) > 0.1
 
 
-def test_the_doctor_finds_a_wrong_heading_and_a_robot_that_does_not_stop_by_itself(
-    sheepdog, join, stand_in, tmp_path
+def test_the_doctor_finds_a_wrong_heading_and_only_a_robot_that_it_saw_stop_is_armed(
+    sheepdog, start, join, stand_in, tmp_path, monkeypatch
 ):
-    roster = write_roster(tmp_path / 'two.yaml', ['dog_0', 'sheep_0'])
+    monkeypatch.setenv('XDG_STATE_HOME', str(tmp_path))
+    roster = write_roster(tmp_path / 'two.yaml', ['dog_0', 'sheep_0'], type='turtlebot3_burger')
+    robots = load_roster(roster)
     with claimed_network('test') as network:
-        stand_in(load_roster(roster), network.domain, timeouts={'sheep_0': 1e9})
-        Tracker(join(network.domain)).go_wrong(['turned', None])
+        stand_in(robots, network.domain, dict.fromkeys(robots.robots, 1e9))
+        program = [sys.executable, data_directory('firmware') / 'cmd_vel_watchdog.py']
+        watchdog = start('/robot_1/cmd_vel', program=program, env=network.environment())
+        watchdog.wait_for('watching')
+        Tracker(client := join(network.domain)).go_wrong(['turned', None])
+
+    def problem(name, **keys):
+        entry = dataclasses.replace(robots.robots[name], **keys)
+        driver = CmdVelDriver(client.node, entry, robots.type_of(name))
+        client.until(lambda: not driver.problem(time.monotonic()))
+        return driver.run_problem(arming=True)
+
+    assert 'cmd_vel_watchdog.py' in problem('dog_0')
     done = sheepdog('doctor', roster, '--domain', network.domain, '--move')
     assert 'dog_0: it stops by itself' in done.stdout
     assert 'fault    dog_0: its heading is off by 90°: add 90' in done.stdout
     assert 'fault    sheep_0: it drives on when commands cease' in done.stdout
     assert done.returncode == 1
+    assert float(re.search(r'dog_0: it stops by itself (\S+) s', done.stdout)[1]) < 0.6
+    assert (problem('dog_0'), problem('sheep_0', stops_by_itself=True)) == ('', '')
+    assert 'it would drive on' in problem('sheep_0')
+    watchdog.process.send_signal(signal.SIGINT)
+    watchdog.wait()
+    client.until(lambda: client.node.count_subscribers('/robot_1/cmd_vel') == 1)
+    assert 'cmd_vel_watchdog ran during its stop test' in problem('dog_0')
+    assert 'Traceback' not in watchdog.output
+
+
+def test_odometry_needs_an_origin_and_a_turtlebot_that_takes_twist_is_warned_of(join):
+    entry = Entry(cmd_vel='/tb/cmd_vel', message='twist', type='turtlebot4', pose='/tb/odom')
+    with claimed_network('test') as network:
+        node = (client := join(network.domain)).node
+    publisher, odometry = node.create_publisher(Odometry, '/tb/odom', 1), Odometry()
+    odometry.header.frame_id, odometry.pose.pose.position.x = 'tb/odom', 0.5
+
+    def first_measurement(origin):
+        robots = {'dog_0': dataclasses.replace(entry, origin=origin)}
+        roster = Roster(robots=robots, motion_capture=MotionCapture(message='odometry'))
+        source = PoseTopics(node, roster, lambda _: 0.0, time.monotonic)
+        return client.until(lambda: publisher.publish(odometry) or source.take(0.0))[0]
+
+    assert 'give it an origin' in first_measurement(None).problem
+    assert first_measurement((1.0, 0.0, 180.0)).pose.position == pytest.approx(0.5)
+    assert 'Humble' in CmdVelDriver(node, entry).warnings()[0]
+    assert CmdVelDriver(node, dataclasses.replace(entry, type=None)).warnings() == []
 
 
 STRAIGHT_ON = """

@@ -52,6 +52,7 @@ async def _poll_until_stopped(process: NodeProcess, context: Context, server: Se
     while not process.stopping:
         await asyncio.sleep(_POLL_INTERVAL)
         context.graph.poll()
+        context.graph.camera.rest_if_idle()
         if server.tabs and time.monotonic() >= next_heartbeat:
             next_heartbeat = time.monotonic() + _WATCHING_INTERVAL
             context.graph.say_watching()

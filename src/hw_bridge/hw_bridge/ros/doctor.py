@@ -12,6 +12,7 @@ from hw_bridge.ros.client import Client
 from hw_bridge.roster import GOAL, Roster
 from hw_bridge.safety.fence import Fence
 from hw_bridge.safety.gate import OUTSIDE, rate_warning
+from hw_bridge.safety.limits import limits_of
 from hw_bridge.safety.pose_monitor import heading_error
 from hw_bridge.tracking.pose_topics import PoseTopics
 from hw_bridge.tracking.source import Measurement
@@ -21,6 +22,7 @@ TEST_TURN, TEST_DRIVE = Velocity(0.0, 0.6), Velocity(0.1, 0.0)
 TEST_SECONDS = 1.0
 WATCH_SECONDS = 2.5
 GOOD_STOP = 0.6  # the usual timeout of half a second, and time to brake
+_SMALL_ROBOT = 0.05  # metres; the radius of one whose size the roster does not give
 _STILL = 0.04  # rad from where it comes to rest
 _GOOD_HEADING = math.radians(10)
 
@@ -55,15 +57,22 @@ def check_tracking(
         yield finding
         if not roster.robots[name].cmd_vel:
             continue
-        driver = CmdVelDriver(client.node, roster.robots[name])
+        driver = CmdVelDriver(client.node, roster.robots[name], roster.type_of(name))
         if not client.wait(DISCOVERY_SECONDS, lambda d=driver: not d.problem(time.monotonic())):  # type: ignore[misc]
             yield Finding('fault', name, driver.problem(time.monotonic()))
+            continue
+        yield from (Finding('warning', name, text) for text in driver.warnings())
+        if not move and (untested := driver.run_problem(arming=True)):
+            yield Finding('fault', name, untested)
         elif not move:
             yield Finding('warning', name, 'its heading and its stop were not tested: pass --move')
         elif finding.level != 'fault':
             yield (stop := _check_stop(client, name, tracks, driver, roster.safety.reaction_time))
+            driver.note_stop_test(passed=stop.level != 'fault')
             if stop.level != 'fault':
-                yield _check_heading(client, name, tracks, driver, fence)
+                yield _crowding(name, tracks, roster) or _check_heading(
+                    client, name, tracks, driver, fence
+                )
 
 
 def _check_pose(name: str, tracks: _Tracks, fence: Fence) -> Finding:
@@ -113,7 +122,7 @@ def _check_stop(
         return Finding('fault', name, f'it did not turn left when told to: {fix}')
     moving = (at for at, each in headings if abs(math.remainder(each - rest, math.tau)) > _STILL)
     delay = max(max(moving, default=ceased) - ceased, 0.0)
-    fix = "set its driver's command timeout to 0.4 s"
+    fix = "set its driver's command timeout to 0.4 s, or run firmware/cmd_vel_watchdog.py on it"
     if delay > WATCH_SECONDS - 0.5:
         return Finding('fault', name, f'it drives on when commands cease: {fix}')
     turning = (
@@ -130,6 +139,19 @@ def _check_stop(
     if delay > GOOD_STOP:
         return Finding('warning', name, f'{stops}: {fix}')
     return Finding('ok', name, stops)
+
+
+def _crowding(name: str, tracks: _Tracks, roster: Roster) -> Finding | None:
+    """The test drive does not pass the collision filter, so it needs a clear floor."""
+    own, radius = tracks.latest(name), limits_of(roster, name, _SMALL_ROBOT).radius
+    for other in roster.robots.keys() - {name, GOAL}:
+        if any(each.pose for each in tracks[other]):
+            gap = abs(tracks.latest(other).position - own.position) - radius
+            gap -= limits_of(roster, other, _SMALL_ROBOT).radius
+            if gap < 1.5 * TEST_DRIVE.forward * TEST_SECONDS:
+                text = f'its heading was not tested: move it away from {other}'
+                return Finding('warning', name, text)
+    return None
 
 
 def _check_heading(

@@ -21,6 +21,7 @@ from sheepdog_core.ros.qos import LOGGED, latched
 from sheepdog_msgs.msg import FleetStatus, HerdState, Percept, RunStatus, ScenarioRevision, Timeline
 from sheepdog_msgs.srv import Change, MoveGoal, Reset, Seek, Step
 from sheepdog_viewer.model.launch_state import LaunchState
+from sheepdog_viewer.ros.camera_picture import CameraPicture
 
 _SERVICES = {
     'change': (Change, topics.CHANGE),
@@ -41,7 +42,7 @@ _ANSWER_POLL = 0.004
 
 class Graph:
     def __init__(self, node: Node, launch: LaunchState) -> None:
-        self._node = node
+        self._node, self.camera = node, CameraPicture(node)
         node.create_subscription(ScenarioRevision, topics.SCENARIO, launch.on_revision, LOGGED)
         node.create_subscription(RunStatus, topics.STATUS, launch.on_status, LOGGED)
         node.create_subscription(HerdState, topics.STATE, launch.on_state, latched(_STATES_QUEUED))

@@ -109,6 +109,7 @@ class Server:
         self.application.on_response_prepare.append(add_headers)
         self.application.router.add_get('/', self._page)
         self.application.router.add_get(SOCKET_PATH, self._socket)
+        self.application.router.add_get('/camera.jpg', self._camera)
         self.application.router.add_static('/static', _STATIC)
 
     async def close(self) -> None:
@@ -120,6 +121,10 @@ class Server:
 
     async def _page(self, _: web.Request) -> web.StreamResponse:
         return web.FileResponse(_STATIC / 'index.html')
+
+    async def _camera(self, _: web.Request) -> web.StreamResponse:
+        jpeg = self._context.graph.camera.latest()
+        return web.Response(body=jpeg, status=200 if jpeg else 204, content_type='image/jpeg')
 
     async def _socket(self, request: web.Request) -> web.StreamResponse:
         if len(self.tabs) >= MOST_TABS:

@@ -1,8 +1,13 @@
-// Each robot's link, battery and state, and the emergency stop.
+// Each robot's link, battery and state, the camera's picture, and the emergency stop.
 
 import { byId, element, setText, show } from '../dom.js';
 
+// In milliseconds: while pictures come, and while none does.
+const PICTURE_INTERVAL = 200;
+const RETRY_INTERVAL = 1000;
+
 export function setUpRobots(model, link) {
+  setUpPicture(model);
   // On pressing, not on releasing: a hurried finger slides, and that is no click.
   byId('stop').onpointerdown = () => link.command('stop');
   byId('stop').onclick = (event) => event.detail === 0 && link.command('stop');
@@ -22,6 +27,24 @@ export function setUpRobots(model, link) {
     );
     byId('fleet').replaceChildren(...(known ? fleet.robots.flatMap(rowsFor) : []));
   });
+}
+
+function setUpPicture(model) {
+  const button = byId('picture');
+  const picture = button.firstElementChild;
+  const next = (shown) => {
+    show('picture', shown);
+    setTimeout(ask, shown ? PICTURE_INTERVAL : RETRY_INTERVAL);
+  };
+  const ask = () => {
+    if (model.connected && model.fleet && !document.hidden) {
+      picture.src = `camera.jpg?${Date.now()}`;
+    } else next(false);
+  };
+  picture.onload = () => next(true);
+  picture.onerror = () => next(false);
+  button.onclick = () => (button.ariaPressed = String(button.ariaPressed !== 'true'));
+  next(false);
 }
 
 function rowsFor({ name, linked, delivery, battery, armed, fault }) {
