@@ -1,6 +1,7 @@
 """The section of a roster that only emulated robots follow."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from sheepdog_core.settings import setting
 
@@ -21,3 +22,11 @@ class Emulation:
     response_ms: float = setting(3.9, 'Time constant of a light sensor', above=0)
     flicker: float = setting(0.3, 'Ripple of the room light, as a share of it', minimum=0)
     acceleration: float = setting(6.0, 'How fast a wheel speeds up or brakes, in m/s²', above=0)
+    watchdog: bool = setting(True, 'Whether robots under a camera run cmd_vel_watchdog.py')
+    frame_rate: float = setting(20.0, "The camera's pictures per second", minimum=1, maximum=60)
+    camera_latency: float = setting(
+        0.06, 'From the capture of a picture to its delivery, in s', minimum=0, maximum=2
+    )
+    renderer: Literal['drawn', 'opengl'] = setting(
+        'drawn', "Whether pictures are drawn without OpenGL, or by MuJoCo's own renderer"
+    )

@@ -1,4 +1,4 @@
-"""The processes of the robots: the bridge, and the emulator if there is no hardware."""
+"""The processes of the robots: the bridge, the tracker, and the emulator if one is needed."""
 
 import dataclasses
 
@@ -10,8 +10,10 @@ from hw_bridge.roster import Radio, Roster, load_roster, roster_text
 from sheepdog_bringup.plan.parts import Launch, Process
 from sheepdog_bringup.plan.simulation import PERCEPTION
 from sheepdog_core.errors import InputError
+from sheepdog_core.extras import require_extra
 from sheepdog_core.wording import say
 from sheepdog_emulation.bench import calibrated, check_emulable, uncalibrated
+from sheepdog_emulation.mujoco_robots.rosters import emulated_roster, roster_by_wheels, unused_keys
 from sheepdog_emulation.robots import EmulatedRobots
 
 
@@ -22,16 +24,22 @@ def robot_processes(launch: Launch) -> list[Process]:
         raise InputError(
             'backend:=hardware needs robots:=ROSTER; copy config/rosters/paper.yaml to begin one'
         )
-    roster = load_roster(arguments.robots) if arguments.robots else roster_for(scenario)
+    if arguments.robots:
+        roster = load_roster(arguments.robots)
+    else:
+        roster = roster_by_wheels(scenario) or roster_for(scenario)
     check_assignment(roster, scenario)
     by_light = senses_by_light(roster, scenario)
     checked_budget(roster, scenario.units.step, flashing=by_light)
     for key, reason in set_but_ignored(roster, scenario, emulated=emulated).items():
         say(f'{key}: has no effect, since {reason}')
     if emulated:
-        roster = _for_emulation(roster, launch)
+        for key, reason in unused_keys(roster, scenario).items():
+            say(f'{key}: has no effect, since {reason}')
+        roster = (_for_mujoco if roster.camera else _for_three_pis)(roster, launch)
     else:
         _check_ports(roster)
+        _check_camera(roster)
 
     roster_file = launch.folder / 'roster.yaml'
     roster_file.write_text(roster_text(roster), encoding='utf-8')
@@ -42,15 +50,34 @@ def robot_processes(launch: Launch) -> list[Process]:
     executable = (
         ('sheepdog_emulation', 'mixed_bridge_node') if mixed else ('hw_bridge', 'bridge_node')
     )
+    emulator = 'mujoco_node' if roster.camera else 'emulator_node'
     # The bridge comes first, so that it is the first to hear of Ctrl-C.
     return [
         Process('bridge', *executable, (*inputs, *options), leads=True),
-        *[Process('emulator', 'sheepdog_emulation', 'emulator_node', inputs)] * emulated,
+        *[Process('emulator', 'sheepdog_emulation', emulator, inputs)] * emulated,
+        *[Process('tracker', 'hw_bridge', 'tracker_node', inputs[1:])] * bool(roster.camera),
         *[PERCEPTION] * (not by_light),
     ]
 
 
-def _for_emulation(roster: Roster, launch: Launch) -> Roster:
+def _for_mujoco(roster: Roster, launch: Launch) -> Roster:
+    roster = emulated_roster(roster, launch.scenario, launch.folder)
+    _check_camera(roster)
+    from sheepdog_emulation.mujoco_robots.room import Room  # it needs the extras
+
+    Room(roster, launch.scenario)  # which refuses a room that cannot be built or seen
+    return roster
+
+
+def _check_camera(roster: Roster) -> None:
+    if roster.camera:
+        require_extra('camera', 'cv2', 'tracking with a camera')
+        from hw_bridge.tracking.camera.checks import check_camera
+
+        check_camera(roster)
+
+
+def _for_three_pis(roster: Roster, launch: Launch) -> Roster:
     check_emulable(roster, launch.scenario)
     if roster.emulation.calibrate and uncalibrated(roster):
         say("running 'calibrate' on the emulated robots")

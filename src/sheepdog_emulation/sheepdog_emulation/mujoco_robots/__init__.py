@@ -1,0 +1,1 @@
+"""Robots that take cmd_vel, in MuJoCo, under an emulated webcam."""

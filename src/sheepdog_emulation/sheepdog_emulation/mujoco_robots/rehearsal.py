@@ -1,0 +1,139 @@
+"""A run under the emulated camera in one process, on a virtual clock: repeatable, and fast.
+
+The tracker, the bridge and the rules are the real ones. ROS is left out, and with it the delays of
+a busy computer. The driver and the watchdog need ROS, so only their timing is imitated.
+"""
+
+import math
+from collections.abc import Callable
+
+from hw_bridge.bridge import Bridge
+from hw_bridge.drivers.driver import DriverStatus
+from hw_bridge.hardware import Hardware
+from hw_bridge.motion import AT_REST, Velocity
+from hw_bridge.roster import Roster
+from hw_bridge.run import Phase, RobotRun
+from hw_bridge.tracking.camera.tracker import TagTracker
+from hw_bridge.tracking.source import Measurement
+from occlusion_sim.sensing.tracked_perception import TrackedPerception
+from sheepdog_core.agents.batch import Agents
+from sheepdog_core.errors import RunError
+from sheepdog_core.herd import DOG, SHEEP, Herd
+from sheepdog_core.scenario import Scenario
+from sheepdog_emulation.mujoco_robots.room import Room
+from sheepdog_emulation.mujoco_robots.wifi import WiFi
+
+WATCHDOG_TIMEOUT = 0.37  # with the period of its timer
+REPEAT_PERIOD = 0.05
+
+
+class CameraRehearsal:
+    """It takes a roster from `emulated_roster`, with a robot for every agent."""
+
+    def __init__(self, roster: Roster, scenario: Scenario) -> None:
+        self.scenario, self.room = scenario, Room(roster, scenario)
+        if roster.emulation.watchdog:
+            self.room.timeouts = dict.fromkeys(self.room.timeouts, WATCHDOG_TIMEOUT)
+        self.log: list[str] = []
+        self.bridge_is_alive = True
+        self._tracker, self._perception = TagTracker(roster), TrackedPerception(scenario)
+        hardware = Hardware(poses=self, emulated=True)
+        hardware.drivers |= {name: _Driver(wifi) for name, wifi in self.room.wifi.items()}
+        self.bridge = Bridge(roster, scenario, hardware, self.log.append)
+        self.current_run = RobotRun(self.bridge, self)
+        self._agents = {
+            kind: Agents(scenario, kind, scenario.species(kind).count) for kind in (SHEEP, DOG)
+        }
+
+    @property
+    def now(self) -> float:
+        return self.room.now
+
+    def start(self) -> None:
+        """Wait until the tracker sees every robot, and arm."""
+        if not self.run(5.0, until=lambda: self.bridge.arm_when_ready(self.now)):
+            raise RunError(f'the emulated robots are not ready:{self.bridge.unfit(self.now)}')
+
+    def run(self, seconds: float, until: Callable[[], object] = lambda: False) -> bool:
+        """Run for this long, or until something holds. Tell whether it did."""
+        end = self.now + seconds
+        while self.now < end:
+            self.room.tick()
+            if self.bridge_is_alive:
+                self.bridge.poll(self.now)
+                self.current_run.poll(self.now, self.scenario)
+            if until():
+                return True
+        return False
+
+    def seconds_to_stop(self, names: list[str], watch: float = 1.5) -> float:
+        """Run on, and return how long it took until none of these robots moved again."""
+        start = last = self.now
+        while self.now < start + watch:
+            self.run(1e-6)
+            last = self.now if set(names) & {*self.room.physics.moving()} else last
+        return last - start
+
+    def take(self, now: float) -> list[Measurement]:
+        frame = self.room.webcam.poll(now)
+        return self._tracker.track(frame.picture, frame.time).measurements if frame else []
+
+    def advice(self, name: str) -> str:
+        return 'no picture comes from the camera'
+
+    def on_step(self, herd: Herd, now: float) -> None:
+        sensed = self._perception.sense(herd, self._agents[DOG].radio)
+        commands = [row for kind, each in self._agents.items() for row in each.act(sensed[kind])]
+        velocities = (Velocity(float(forward), float(turn)) for forward, _, turn in commands)
+        self.current_run.obey(dict(zip(self.scenario.agent_names, velocities, strict=True)), 0, now)
+
+    def on_event(self, kind: str, detail: str) -> None:
+        pass
+
+    def on_phase(self, phase: Phase, detail: str) -> None:
+        pass
+
+    def late_observers(self) -> list[str]:
+        return []
+
+
+class _Driver:
+    """Like a topic, it cannot tell whether the robot hears it."""
+
+    counts_timeouts = False
+
+    def __init__(self, wifi: WiFi) -> None:
+        self._wifi, self._velocity, self._sent_at = wifi, AT_REST, -math.inf
+
+    def send(self, velocity: Velocity, until: float, now: float) -> Velocity:
+        if velocity != self._velocity or now - self._sent_at >= REPEAT_PERIOD:
+            self._velocity, self._sent_at = velocity, now
+            self._wifi.send(velocity, now)
+        return velocity
+
+    def stop(self, now: float) -> None:
+        self.send(AT_REST, now, now)
+
+    def configure(self, scenario: Scenario) -> None:
+        pass
+
+    def zero_heading(self) -> None:
+        pass
+
+    def is_late(self, now: float) -> bool:
+        return False
+
+    def is_receiving(self, now: float) -> bool:
+        return True
+
+    def problem(self, now: float) -> str:
+        return ''
+
+    def run_problem(self, *, arming: bool) -> str:
+        return ''
+
+    def warnings(self) -> list[str]:
+        return []
+
+    def status(self, now: float) -> DriverStatus:
+        return DriverStatus(linked=True)
