@@ -29,6 +29,7 @@ nav:
       - how-to/sweeps.md
       - how-to/extending.md
       - how-to/terrain.md
+      - how-to/turtlebots.md
       - how-to/robots.md
       - how-to/firmware.md
   - Reference:
