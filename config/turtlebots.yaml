@@ -1,7 +1,7 @@
 # A dog and four sheep, all TurtleBot3 Burgers, on a floor that one webcam covers.
 # Lengths are in metres, and speeds in metres per step of 0.1 s.
 format_version: 1
-steps: 600
+steps: 650
 
 units:
   length: 1
@@ -42,9 +42,9 @@ sheep:
 dog:
   positions: [[1.5, -0.7]]
   max_speed: 0.02
-  strategy: goal_memory
-  goal_memory:
-    clearance: 0.45
+  strategy: arc
+  arc:
+    braking: 50
 
 goal:
   position: [-0.9, 0]

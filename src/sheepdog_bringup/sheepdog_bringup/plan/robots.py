@@ -7,10 +7,10 @@ from hw_bridge.drivers.three_pi.budget import checked_budget
 from hw_bridge.drivers.three_pi.coordinator import Coordinator
 from hw_bridge.ignored_keys import set_but_ignored
 from hw_bridge.roster import Radio, Roster, load_roster, roster_text
+from hw_bridge.tracking.camera.checks import check_camera
 from sheepdog_bringup.plan.parts import Launch, Process
 from sheepdog_bringup.plan.simulation import PERCEPTION
 from sheepdog_core.errors import InputError
-from sheepdog_core.extras import require_extra
 from sheepdog_core.wording import say
 from sheepdog_emulation.bench import calibrated, check_emulable, uncalibrated
 from sheepdog_emulation.mujoco_robots.rosters import emulated_roster, roster_by_wheels, unused_keys
@@ -39,7 +39,8 @@ def robot_processes(launch: Launch) -> list[Process]:
         roster = (_for_mujoco if roster.camera else _for_three_pis)(roster, launch)
     else:
         _check_ports(roster)
-        _check_camera(roster)
+        if roster.camera:
+            check_camera(roster)
 
     roster_file = launch.folder / 'roster.yaml'
     roster_file.write_text(roster_text(roster), encoding='utf-8')
@@ -62,19 +63,11 @@ def robot_processes(launch: Launch) -> list[Process]:
 
 def _for_mujoco(roster: Roster, launch: Launch) -> Roster:
     roster = emulated_roster(roster, launch.scenario, launch.folder)
-    _check_camera(roster)
+    check_camera(roster)
     from sheepdog_emulation.mujoco_robots.room import Room  # it needs the extras
 
     Room(roster, launch.scenario)  # which refuses a room that cannot be built or seen
     return roster
-
-
-def _check_camera(roster: Roster) -> None:
-    if roster.camera:
-        require_extra('camera', 'cv2', 'tracking with a camera')
-        from hw_bridge.tracking.camera.checks import check_camera
-
-        check_camera(roster)
 
 
 def _for_three_pis(roster: Roster, launch: Launch) -> Roster:

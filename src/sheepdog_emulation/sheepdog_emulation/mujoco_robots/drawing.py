@@ -63,7 +63,7 @@ class Drawing:
         return self._lens.pixels(self._mount.rays_to(points).clip(-self._widest, self._widest))
 
     def _corners(self, points: Floats) -> NDArray[np.int32]:
-        return (self._pixels(points) * 2**_SHIFT).round().astype(np.int32)
+        return np.asarray(np.rint(self._pixels(points) * 2**_SHIFT), np.int32)
 
     def _texture(self, sheet: Sheet) -> NDArray[np.float32]:
         """Return brightness and opacity, each averaged over about the area of a pixel."""

@@ -44,7 +44,9 @@ def room_xml(chassis: Mapping[str, Chassis], solids: shapely.Geometry, wheel_gai
 
 def _sides(solids: shapely.Geometry) -> Iterable[str]:
     """MuJoCo's shapes are convex, so an obstacle is built from its sides."""
-    for ring in shapely.get_rings(shapely.get_parts(solids.buffer(-_WALL, join_style='mitre'))):
+    for ring in shapely.get_rings(
+        shapely.get_parts(shapely.buffer(solids, -_WALL, join_style='mitre'))
+    ):
         for start, end in itertools.pairwise(shapely.get_coordinates(ring)):
             (x, y), half = end - start, OBSTACLE_HEIGHT / 2
             yield (

@@ -4,6 +4,7 @@ The tracker, the bridge and the rules are the real ones. ROS is left out, and wi
 a busy computer. The driver and the watchdog need ROS, so only their timing is imitated.
 """
 
+import copy
 import math
 from collections.abc import Callable
 
@@ -13,7 +14,7 @@ from hw_bridge.hardware import Hardware
 from hw_bridge.motion import AT_REST, Velocity
 from hw_bridge.roster import Roster
 from hw_bridge.run import Phase, RobotRun
-from hw_bridge.tracking.camera.tracker import TagTracker
+from hw_bridge.tracking.camera.feed import Feed, Frame, LiveTracker
 from hw_bridge.tracking.source import Measurement
 from occlusion_sim.sensing.tracked_perception import TrackedPerception
 from sheepdog_core.agents.batch import Agents
@@ -25,18 +26,21 @@ from sheepdog_emulation.mujoco_robots.wifi import WiFi
 
 WATCHDOG_TIMEOUT = 0.37  # with the period of its timer
 REPEAT_PERIOD = 0.05
+NO_PICTURE = 'no picture comes from the camera'
 
 
 class CameraRehearsal:
     """It takes a roster from `emulated_roster`, with a robot for every agent."""
 
     def __init__(self, roster: Roster, scenario: Scenario) -> None:
+        assert roster.camera
         self.scenario, self.room = scenario, Room(roster, scenario)
         if roster.emulation.watchdog:
             self.room.timeouts = dict.fromkeys(self.room.timeouts, WATCHDOG_TIMEOUT)
         self.log: list[str] = []
         self.bridge_is_alive = True
-        self._tracker, self._perception = TagTracker(roster), TrackedPerception(scenario)
+        self._tracker = LiveTracker(roster, Feed(roster.camera.timeout, NO_PICTURE))
+        self._perception = TrackedPerception(scenario)
         hardware = Hardware(poses=self, emulated=True)
         hardware.drivers |= {name: _Driver(wifi) for name, wifi in self.room.wifi.items()}
         self.bridge = Bridge(roster, scenario, hardware, self.log.append)
@@ -75,14 +79,16 @@ class CameraRehearsal:
         return last - start
 
     def take(self, now: float) -> list[Measurement]:
-        frame = self.room.webcam.poll(now)
-        return self._tracker.track(frame.picture, frame.time).measurements if frame else []
+        if frame := self.room.webcam.poll(now):
+            self._tracker.feed.put(Frame(frame.picture, frame.time), now)
+        return self._tracker.take(now)
 
     def advice(self, name: str) -> str:
-        return 'no picture comes from the camera'
+        return self._tracker.advice(name)
 
     def on_step(self, herd: Herd, now: float) -> None:
-        sensed = self._perception.sense(herd, self._agents[DOG].radio)
+        # A copy, as a message would be: perception remembers it, and the run overwrites its own.
+        sensed = self._perception.sense(copy.deepcopy(herd), self._agents[DOG].radio)
         commands = [row for kind, each in self._agents.items() for row in each.act(sensed[kind])]
         velocities = (Velocity(float(forward), float(turn)) for forward, _, turn in commands)
         self.current_run.obey(dict(zip(self.scenario.agent_names, velocities, strict=True)), 0, now)

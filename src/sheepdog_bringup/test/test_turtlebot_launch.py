@@ -1,0 +1,65 @@
+"""A real launch on TurtleBots in MuJoCo: ROS, the tracker node and the shipped watchdog."""
+
+import math
+import re
+import time
+
+import pytest
+from std_srvs.srv import SetBool, Trigger
+
+from sheepdog_core.files.shipped import data_directory
+from sheepdog_core.graph.messages import nanoseconds
+from sheepdog_emulation.mujoco_robots.physics import is_moving
+from sheepdog_msgs.msg import HerdState
+
+pytestmark = pytest.mark.wall_clock
+
+EMULATED = 'launch', 'scenario:=turtlebots', 'backend:=emulated', 'view:=false'
+DOG = 4
+
+
+def seconds_to_stop(client, truth, cause, bodies):
+    """Cause a fault while the dog drives, and watch by the emulator's own stamps."""
+
+    def drives():
+        fresh = truth and nanoseconds(truth[-1].header.stamp) > time.time_ns() - 1e8
+        return fresh and math.hypot(truth[-1].vx[DOG], truth[-1].vy[DOG]) > 0.05
+
+    client.until(drives, 'the dog to drive')
+    cause()
+    since = time.time_ns()
+    client.until(lambda: time.time_ns() > since + 1.2e9)
+    moving = (s for s in truth if any(is_moving(s.vx[b], s.vy[b], s.turn_rate[b]) for b in bodies))
+    return (max(nanoseconds(state.header.stamp) for state in moving) - since) / 1e9
+
+
+def test_a_frozen_camera_and_a_killed_bridge_stop_the_robots(start, join):
+    launch = start(*EMULATED, 'arm:=true', 'set:=dog.positions=[[-1.3,0]]')
+    client = join(launch.domain)
+    truth = client.collect(HerdState, '/emulator/truth', 200)
+
+    def freeze():
+        client.call(SetBool, '/emulator/camera/live', data=False)
+
+    assert seconds_to_stop(client, truth, freeze, range(5)) < 0.6
+    launch.wait_for('dog_0 is out: the camera is frozen')
+    client.call(SetBool, '/emulator/camera/live', data=True)
+    assert seconds_to_stop(client, truth, launch.child('bridge_node').kill, range(5)) < 0.6
+    assert launch.wait() == 1
+    assert 'emulator: all stood still' in launch.output
+    assert 'bridge was killed' in launch.output
+
+
+def test_without_the_watchdog_only_a_robot_whose_entry_says_so_is_armed(start, join, tmp_path):
+    shipped = (data_directory('config') / 'rosters/turtlebots.yaml').read_text()
+    roster = tmp_path / 'roster.yaml'
+    vouched = re.sub(r'(tag: 1[1-4],)', r'\1 stops_by_itself: true,', shipped)
+    roster.write_text(f'{vouched}emulation: {{watchdog: false}}\n')
+    launch = start(*EMULATED, f'robots:={roster}')
+    client = join(launch.domain)
+
+    def refusal():
+        message = client.call(Trigger, '/robots/arm').message
+        return 'sheep_' not in message and message
+
+    assert 'not armed:\n  dog_0: it would drive on' in client.until(refusal)
