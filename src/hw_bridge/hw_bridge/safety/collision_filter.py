@@ -1,11 +1,13 @@
 """The gate's last step: slow a tracked robot just enough that it can stop before any barrier."""
 
 import cmath
+import dataclasses
 import math
 from collections.abc import Mapping
+from typing import Any
 
 from hw_bridge.motion import Pose, Velocity
-from hw_bridge.roster import GOAL, Roster
+from hw_bridge.roster import GOAL, Roster, Safety
 from hw_bridge.safety.barriers import FENCE, OBSTACLE, Barrier, Stopping, Walls, safe_speed
 from hw_bridge.safety.expected_motion import DEAD_BAND
 from hw_bridge.safety.fence import Fence
@@ -19,11 +21,15 @@ _MOST_CREEP = 0.1  # metres of commands too slow to check, while the pose stands
 _UNNOTICED = 0.02  # metres that a healthy pose always moves before its monitor counts them
 _TOUCHING = 0.2  # the widest gap to what a body may be touching, in radii
 _AHEAD = 0.3  # the cosine of the widest angle at which a body is in the way
+# A 3pi is a light disc that brakes at once. The cautious defaults would stall a herd of them.
+_THREE_PI: dict[str, Any] = {'reaction_time': 0.2, 'acceleration': 3.0, 'margin': 0.1}
 
 
 class CollisionFilter:
     def __init__(self, roster: Roster, scenario: Scenario, fence: Fence) -> None:
-        self._safety = roster.safety
+        self._safety = safety = roster.safety
+        unset = {k: v for k, v in _THREE_PI.items() if getattr(safety, k) == getattr(Safety(), k)}
+        self._own_safety = dict.fromkeys(roster.by_radio, dataclasses.replace(safety, **unset))
         self._radii = {
             name: limits_of(roster, name, scenario.radius).radius for name in roster.robots
         }
@@ -38,8 +44,10 @@ class CollisionFilter:
         """Return the nearest safe velocity, and what slowed the robot, if anything did."""
         safety, speed = self._safety, abs(velocity.forward)
         unseen = max(monitor.unconfirmed - _UNNOTICED, 0.0)
-        stopping = Stopping(monitor.delay, safety.acceleration, unseen)
-        margin = safety.margin * self._radii[name]
+        stopping = Stopping(max(safety.reaction_time, monitor.seen_delay), safety.acceleration, unseen)
+        own = self._own_safety.get(name, safety)
+        near_bodies = Stopping(max(own.reaction_time, monitor.seen_delay), own.acceleration, unseen)
+        margin = own.margin * self._radii[name]
         barriers = self._barriers(name, poses, stopping.distance(speed) + margin)
         direction = poses[name].heading + math.pi * (velocity.forward < 0)
         touched = self._note_contact(name, monitor, barriers, direction)
@@ -60,9 +68,10 @@ class CollisionFilter:
             if not safety.avoid_collisions and each.cause != FENCE:
                 continue
             barrier = each._replace(room=each.room - margin)
-            safe = safe_speed(barrier, stopping, direction, spread)
+            braking = stopping if barrier.cause == FENCE else near_bodies
+            safe = safe_speed(barrier, braking, direction, spread)
             if not monitor.heading_confirmed:  # the robot may really go in any direction
-                safe = min(safe, max(stopping.speed(barrier.room), _TRYING_SPEED))
+                safe = min(safe, max(braking.speed(barrier.room), _TRYING_SPEED))
             if safe < limit:
                 limit, cause = safe * (safe >= DEAD_BAND.forward), barrier.cause
         return velocity._replace(forward=math.copysign(limit, velocity.forward) + 0.0), cause

@@ -82,7 +82,7 @@ class PoseMonitor:
         self.pose: Pose | None = None
         self.time = self.heard_at = -math.inf
         self.heading_confirmed = False  # the pose has moved the way that the robot was told to go
-        self.delay = safety.reaction_time  # or longer, if the pose has been seen to need longer
+        self.seen_delay = 0.0  # the longest that the pose has taken to show a command
         self.touched_at = self.touched_ahead_at = -math.inf  # by a body that we know of
         self.blocked = False  # by such a body
         self._reaction_time = safety.reaction_time
@@ -162,7 +162,7 @@ class PoseMonitor:
         travel = self._steps[1][0].travel - self._steps[0][0].travel
         self.heading_confirmed |= abs(cmath.phase(travel * speed)) < _WORST_HEADING
         delay = (self.unconfirmed - abs(travel)) / abs(speed)
-        self.delay = max(self.delay, min(delay, _LONGEST_DELAY))
+        self.seen_delay = max(self.seen_delay, min(delay, _LONGEST_DELAY))
 
     def _distrust(self, cause: str, latest: Motion, start: Motion, direction: int = 0) -> None:
         odometer = self.expected.odometer - self.expected.farthest(start.time, latest.time)
