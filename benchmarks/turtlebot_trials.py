@@ -65,7 +65,9 @@ def seconds_to_stop(options: argparse.Namespace, seed: int, fault: str) -> float
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument('--seeds', type=int, default=10)
-    parser.add_argument('--first', type=int, default=1001, help='the gains were tuned below 20')
+    parser.add_argument(
+        '--first', type=int, default=3001, help='the gains were tuned on lower seeds'
+    )
     parser.add_argument('--robots', default='turtlebots', help='the roster')
     parser.add_argument('--set', action='append', default=[], metavar='KEY=VALUE')
     parser.add_argument('--virtual', action='store_true')
@@ -84,7 +86,9 @@ def main() -> None:
         log = (rehearse if options.virtual else launch)(options, seed)
         lines = re.findall(r'in truth.*|\d+ false stops|\w+ is out.*', log)
         print(f'seed {seed}:', '; '.join(lines), flush=True)
-        passed += bool(re.search(r'herd arrived.* contacts 0, beyond the fence 0$', log, re.MULTILINE))
+        passed += bool(
+            re.search(r'herd arrived.* contacts 0, beyond the fence 0$', log, re.MULTILINE)
+        )
     print(f'{passed} of {len(seeds)} arrived, with no contact and nobody beyond the fence')
 
 

@@ -1,7 +1,7 @@
 # A dog and four sheep, all TurtleBot3 Burgers, on a floor that one webcam covers.
 # Lengths are in metres, and speeds in metres per step of 0.1 s.
 format_version: 1
-steps: 650
+steps: 600
 
 units:
   length: 1
@@ -29,12 +29,12 @@ sheep:
   max_speed: 0.01
   model: boids
   boids:
-    spacing: 0.65
+    spacing: 0.65  # they stay about 0.45 apart, where the collision filter seldom acts
     separation: 0.02
-    alignment: 0.3
-    cohesion: 0.005
-    flight_distance: 1.0
-    escape: 0.02
+    alignment: 0.6
+    cohesion: 0.006
+    flight_distance: 1.3
+    escape: 0.015
     avoidance: 0.015
     run_speed: 0.01
     graze_speed: 0.001
@@ -44,7 +44,8 @@ dog:
   max_speed: 0.02
   strategy: arc
   arc:
-    braking: 50
+    radius: 0.8
+    braking: 70
 
 goal:
   position: [-0.9, 0]

@@ -10,8 +10,11 @@
   <exec_depend>hw_bridge</exec_depend>
   <exec_depend>occlusion_sim</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-shapely</exec_depend>
   <exec_depend>python3-transforms3d</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
   <exec_depend>rclpy</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>sheepdog_core</exec_depend>
   <exec_depend>sheepdog_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>

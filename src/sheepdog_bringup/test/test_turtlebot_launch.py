@@ -15,6 +15,7 @@ from sheepdog_msgs.msg import HerdState
 pytestmark = pytest.mark.wall_clock
 
 EMULATED = 'launch', 'scenario:=turtlebots', 'backend:=emulated', 'view:=false'
+SHIPPED = (data_directory('config') / 'rosters/turtlebots.yaml').read_text()
 DOG = 4
 
 
@@ -33,8 +34,10 @@ def seconds_to_stop(client, truth, cause, bodies):
     return (max(nanoseconds(state.header.stamp) for state in moving) - since) / 1e9
 
 
-def test_a_frozen_camera_and_a_killed_bridge_stop_the_robots(start, join):
-    launch = start(*EMULATED, 'arm:=true', 'set:=dog.positions=[[-1.3,0]]')
+def test_a_frozen_camera_and_a_killed_bridge_stop_the_robots(start, join, tmp_path):
+    roster = tmp_path / 'lossless.yaml'
+    roster.write_text(f'{SHIPPED}emulation: {{packet_loss: 0}}\n')
+    launch = start(*EMULATED, 'arm:=true', f'robots:={roster}', 'set:=dog.positions=[[-1.3,0]]')
     client = join(launch.domain)
     truth = client.collect(HerdState, '/emulator/truth', 200)
 
@@ -51,9 +54,8 @@ def test_a_frozen_camera_and_a_killed_bridge_stop_the_robots(start, join):
 
 
 def test_without_the_watchdog_only_a_robot_whose_entry_says_so_is_armed(start, join, tmp_path):
-    shipped = (data_directory('config') / 'rosters/turtlebots.yaml').read_text()
     roster = tmp_path / 'roster.yaml'
-    vouched = re.sub(r'(tag: 1[1-4],)', r'\1 stops_by_itself: true,', shipped)
+    vouched = re.sub(r'(tag: 1[1-4],)', r'\1 stops_by_itself: true,', SHIPPED)
     roster.write_text(f'{vouched}emulation: {{watchdog: false}}\n')
     launch = start(*EMULATED, f'robots:={roster}')
     client = join(launch.domain)
