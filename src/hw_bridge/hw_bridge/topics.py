@@ -2,6 +2,7 @@
 
 STATUS = '/robots/status'
 INTERVENTIONS = '/robots/interventions'
+TRACKED_POSES = '/tracker/poses'
 TRACKER_PICTURE = '/tracker/picture/compressed'
 DIAGNOSTICS = '/diagnostics'
 

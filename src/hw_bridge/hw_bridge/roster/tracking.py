@@ -1,14 +1,18 @@
 """The sections of a roster that say where poses come from."""
 
+import itertools
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from hw_bridge.roster.names import GOAL, check_topic
+from hw_bridge.roster.names import GOAL, TOPIC, check_topic
 from sheepdog_core.errors import excerpt
 from sheepdog_core.settings import REQUIRED, Point, SettingError, setting
 
 METRES_PER_UNIT = {'m': 1.0, 'cm': 0.01, 'mm': 0.001}
+_WIDEST_FLOOR = 100
+_MOST_FLOOR_TAGS = 100
 _FENCE = "Opposite corners of the safe floor, in m; the scenario's boundary holds as well"
 _TIMEOUT = 'A robot waits if its pose is older, in s'
 
@@ -88,10 +92,29 @@ class Camera:
         """The floor tags' centres, by number."""
         return {int(tag): centre for tag, centre in self.floor_tags.items()}
 
+    @property
+    def topic(self) -> str | None:
+        """The source, if it is a topic."""
+        is_path = self.source.is_relative_to('/dev') or self.source.is_file()
+        return str(self.source) if TOPIC.fullmatch(str(self.source)) and not is_path else None
+
     def check(self) -> None:
         for tag in self.floor_tags:
             if not (tag.isdecimal() and len(tag) < 6):
                 raise SettingError(f'floor_tags.{tag}', f"{excerpt(tag)} is not a tag's number")
+        if len(self.floor) < len(self.floor_tags):
+            raise SettingError('floor_tags', 'lists a number twice; remove one')
+        if not 3 <= len(self.floor) <= _MOST_FLOOR_TAGS:
+            raise SettingError(
+                'floor_tags', f'needs 3 to {_MOST_FLOOR_TAGS} tags; put one near each corner'
+            )
+        for (one, here), (other, there) in itertools.combinations(self.floor.items(), 2):
+            if not self.tag_size <= math.dist(here, there) <= _WIDEST_FLOOR:
+                raise SettingError(
+                    'floor_tags',
+                    f'{one} and {other} are {math.dist(here, there):g} m apart, which is not from '
+                    f'tag_size to {_WIDEST_FLOOR} m; give their centres in m',
+                )
 
 
 Tracking = MotionCapture | Camera

@@ -121,7 +121,9 @@ def _from_camera_info(data: Any) -> Lens:
     distortion = _numbers(data, 'distortion_coefficients')
     model = str(data.get('distortion_model') or 'plumb_bob')  # as ROS reads an old file
     if model not in _MODELS:
-        raise InputError(f'distortion_model: {excerpt(model)} is unknown; {suggest(model, _MODELS)}')
+        raise InputError(
+            f'distortion_model: {excerpt(model)} is unknown; {suggest(model, _MODELS)}'
+        )
     if not distortion.any():
         distortion = np.zeros(_MODELS[model][0])
     if len(distortion) not in _MODELS[model]:

@@ -83,7 +83,9 @@ class TagTracker:
                 return Sighting([each for each in results if each], tags, '')
             self.floor.note_bump(time)
         problem = self.floor.problem
-        return Sighting([Measurement(n, time, None, problem) for n in names if problem], tags, problem)
+        return Sighting(
+            [Measurement(n, time, None, problem) for n in names if problem], tags, problem
+        )
 
     def _detect(self, grey: Image) -> list[Tag]:
         """Search the first picture in every way. Later ones get a second way, in turn, if needed."""

@@ -1,0 +1,112 @@
+"""A camera whose pictures come on a topic."""
+
+import contextlib
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import cv2
+import numpy as np
+from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import CompressedImage
+from sensor_msgs.msg import Image as ImageMessage
+
+from hw_bridge.roster import Camera
+from hw_bridge.tracking.camera.capture import live_feed
+from hw_bridge.tracking.camera.feed import Feed, Frame
+from hw_bridge.tracking.camera.lens import Image, load_lens
+from sheepdog_core.errors import InputError, excerpt
+from sheepdog_core.graph.messages import nanoseconds
+
+_TYPES = {'sensor_msgs/msg/Image': ImageMessage, 'sensor_msgs/msg/CompressedImage': CompressedImage}
+# For each encoding, the bytes of a pixel, and which of them give grey or blue, green and red.
+_LAYOUTS: dict[str, tuple[int, int | slice]] = {
+    **dict.fromkeys(('mono8', '8uc1', 'nv12', 'nv21', 'nv24'), (1, 0)),
+    **dict.fromkeys(('bgr8', '8uc3'), (3, slice(3))),
+    **dict.fromkeys(('bgra8', '8uc4'), (4, slice(3))),
+    'rgb8': (3, slice(2, None, -1)),
+    'rgba8': (4, slice(2, None, -1)),
+    **dict.fromkeys(('yuv422', 'uyvy'), (2, 1)),
+    **dict.fromkeys(('yuv422_yuy2', 'yuyv'), (2, 0)),
+    **dict.fromkeys(('mono16', '16uc1'), (2, slice(2))),
+    **dict.fromkeys((f'bayer_{order}8' for order in ('rggb', 'bggr', 'gbrg', 'grbg')), (1, 0)),
+}
+_OTHER_CLOCK = 86400.0  # an older stamp comes from another clock, and tells no age
+_MATCH_PERIOD = 0.25
+
+
+def decode_image(message: Any) -> Image:
+    """Return a grey or BGR picture."""
+    data = np.frombuffer(message.data, np.uint8)
+    if isinstance(message, CompressedImage):
+        if not data.size or (decoded := cv2.imdecode(data, cv2.IMREAD_COLOR)) is None:
+            raise InputError('its pictures are damaged, or are not JPEG or PNG')
+        return decoded
+    if (encoding := message.encoding.lower()) not in _LAYOUTS:
+        raise InputError(f'its encoding {excerpt(message.encoding)} cannot be read: use rgb8')
+    depth, channels = _LAYOUTS[encoding]
+    height, width, step = message.height, message.width, message.step
+    if not (height and 0 < width * depth <= step and height * step <= data.size):
+        raise InputError(f'its pictures hold too few bytes for {width}x{height} in {encoding}')
+    rows = data[: height * step].reshape(height, step)[:, : width * depth]
+    pixels = rows.reshape(height, width, depth)
+    if encoding == 'rgb8':
+        return cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)  # ten times as fast as a copy by NumPy
+    image = np.ascontiguousarray(pixels[..., channels])
+    if encoding in ('mono16', '16uc1'):  # often only 10 or 12 of the bits are used
+        levels = image.view('>u2' if message.is_bigendian else '<u2')[..., 0]
+        return np.asarray(levels >> max(int(levels.max()).bit_length() - 8, 0), np.uint8)
+    return cv2.GaussianBlur(image, (3, 3), 0) if encoding.startswith('bayer') else image
+
+
+class ImageTopic:
+    """Fills `feed`. It calls `on_subscribed` whenever it has made a new subscription."""
+
+    def __init__(
+        self, node: Node, topic: str, timeout: float, on_subscribed: Callable[[], None]
+    ) -> None:
+        silence = f"no picture comes on {topic}: check the camera's driver, and ROS's domain"
+        self.feed = Feed(timeout, silence)
+        self._node, self._topic, self._on_subscribed = node, topic, on_subscribed
+        self._subscribed: list[tuple[Any, bool]] = []  # each type, and whether it is reliable
+        self._stamp = 0
+        node.create_timer(_MATCH_PERIOD, self._match_publishers)
+
+    def _match_publishers(self) -> None:
+        """Be reliable where the publisher is, since a picture is lost with any of its packets."""
+        for publisher in self._node.get_publishers_info_by_topic(self._topic):
+            reliability = publisher.qos_profile.reliability
+            reliable = reliability == ReliabilityPolicy.RELIABLE
+            if (kind := _TYPES.get(publisher.topic_type)) is None:
+                self.feed.silence = f'{self._topic} carries {publisher.topic_type}, not pictures'
+            elif all(kind is other and was > reliable for other, was in self._subscribed):
+                qos = QoSProfile(depth=1, reliability=reliability)
+                self._node.create_subscription(kind, self._topic, self._on_image, qos)
+                self._subscribed.append((kind, reliable))
+                self._on_subscribed()
+
+    def _on_image(self, message: Any) -> None:
+        now, stamp = time.monotonic(), nanoseconds(message.header.stamp)
+        if stamp and stamp == self._stamp:
+            return
+        self._stamp = stamp
+        age = (time.time_ns() - stamp) / 1e9
+        try:
+            image = decode_image(message)
+        except InputError as error:
+            self.feed.fail(f'{self._topic}: {error}', now)
+        else:
+            self.feed.put(Frame(image, now - age if 0 < age < _OTHER_CLOCK else now), now)
+
+
+@contextlib.contextmanager
+def camera_feed(
+    node: Node, camera: Camera, on_subscribed: Callable[[], None] = lambda: None
+) -> Iterator[Feed]:
+    """Open a roster's camera, whatever its source."""
+    if camera.topic:
+        yield ImageTopic(node, camera.topic, camera.timeout, on_subscribed).feed
+    else:
+        with live_feed(camera.source, load_lens(camera.calibration).size, camera.timeout) as feed:
+            yield feed

@@ -1,0 +1,135 @@
+"""Read frames from a camera device, a video file or a picture."""
+
+import contextlib
+import itertools
+import os
+import threading
+import time
+from collections.abc import Generator, Iterator
+from pathlib import Path
+
+import cv2
+
+from hw_bridge.tracking.camera.feed import Feed, Frame
+from sheepdog_core.errors import InputError, SheepdogError
+from sheepdog_core.wording import listed
+
+# OpenCV waits 10 s for a device that has fallen silent, and only then can we open it again.
+os.environ.setdefault('OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT', '3')
+# Our own messages say what is wrong with a source.
+os.environ.setdefault('OPENCV_FFMPEG_LOGLEVEL', '-8')
+cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+
+_USUAL_RATE = 30.0
+_RETRY_SECONDS = 0.1
+_OTHER_CLOCK = 10.0  # a driver's stamp that is older than this tells no age
+
+
+def is_device(source: Path) -> bool:
+    return source.is_relative_to('/dev')
+
+
+def is_picture(source: Path) -> bool:
+    return source.is_file() and cv2.haveImageReader(str(source))
+
+
+def read_frames(source: Path, size: tuple[int, int] | None) -> Generator[Frame, None, None]:
+    """Yield one frame at least. A device is asked for this size, and a file starts at time 0."""
+    if is_device(source):
+        yield from _device_frames(source, size)
+    elif not source.is_file():
+        raise InputError(f'{source}: no such file; name a camera, a video or a picture')
+    elif is_picture(source):
+        if (image := cv2.imread(str(source))) is None:
+            raise InputError(f'{source}: the picture is damaged')
+        yield Frame(image, 0.0)
+    else:
+        yield from _video_frames(source)
+
+
+def _video_frames(source: Path) -> Iterator[Frame]:
+    video, last = cv2.VideoCapture(str(source.absolute()), cv2.CAP_FFMPEG), None
+    try:
+        rate = video.get(cv2.CAP_PROP_FPS)
+        while (read := video.read())[0]:
+            stamp = max(video.get(cv2.CAP_PROP_POS_MSEC) / 1000, 0.0)
+            if last is not None and stamp <= last:  # a raw stream has no stamps
+                stamp = last + 1 / (rate if rate > 0 else _USUAL_RATE)
+            yield Frame(read[1], last := stamp)
+    finally:
+        video.release()
+    if last is None:
+        raise InputError(f'{source}: is not a video or a picture that can be read')
+
+
+def _device_frames(source: Path, size: tuple[int, int] | None) -> Iterator[Frame]:
+    if not source.exists():
+        others = sorted(Path('/dev').glob('video*'))
+        fix = f'plug it in, or choose from {listed(others)}' if others else 'plug it in'
+        raise InputError(f'{source}: no such camera; {fix}')
+    if not os.access(source, os.R_OK | os.W_OK):
+        raise InputError(f"{source}: you may not use this camera; join the group 'video'")
+    device = cv2.VideoCapture(str(source), cv2.CAP_V4L2)
+    try:
+        # Uncompressed, USB 2 carries only 10 frames of 1280x720 a second.
+        device.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*'MJPG'))
+        if size:
+            device.set(cv2.CAP_PROP_FRAME_WIDTH, size[0])
+            device.set(cv2.CAP_PROP_FRAME_HEIGHT, size[1])
+        device.set(cv2.CAP_PROP_FPS, _USUAL_RATE)
+        device.set(cv2.CAP_PROP_AUTOFOCUS, 0)  # focusing changes the focal length
+        while device.grab():
+            # The driver stamps each buffer at capture, by the monotonic clock.
+            now, stamp = time.monotonic(), device.get(cv2.CAP_PROP_POS_MSEC) / 1000
+            with contextlib.suppress(cv2.error):  # a damaged JPEG
+                decoded, image = device.retrieve()
+                if decoded:
+                    yield Frame(image, stamp if 0 <= now - stamp < _OTHER_CLOCK else now)
+    finally:
+        device.release()
+    raise InputError(
+        f'{source}: the camera gives no pictures; check its cable, and that no other program uses it'
+    )
+
+
+@contextlib.contextmanager
+def live_feed(source: Path, size: tuple[int, int] | None, timeout: float) -> Iterator[Feed]:
+    """Read in a thread, so that the driver's queue holds no old frame and no read blocks us.
+
+    A device is opened again after a failure. A file is played at its own rate.
+    """
+    frames = read_frames(source, size)
+    first, stop = next(frames), threading.Event()
+    silence = f'no picture comes from the camera {source}: it is frozen, unplugged or too slow'
+    feed = Feed(timeout, silence, noisy=is_device(source))
+
+    def capture() -> None:
+        opened = frames
+        while not stop.is_set():
+            try:
+                with contextlib.closing(opened):
+                    for frame in itertools.takewhile(lambda _: not stop.is_set(), opened):
+                        feed.put(frame, time.monotonic())
+            except SheepdogError:
+                feed.silence = f'the camera {source} is unplugged or has failed: plug it in again'
+                feed.fail(feed.silence, time.monotonic())
+                stop.wait(_RETRY_SECONDS)
+            opened = read_frames(source, size)
+
+    def play() -> None:
+        start = time.monotonic()
+        repeats = (Frame(first.image, count / _USUAL_RATE) for count in itertools.count(1))
+        for image, offset in itertools.chain([first], repeats if is_picture(source) else frames):
+            if stop.wait(start + offset - time.monotonic()):
+                return
+            feed.put(Frame(image, start + offset), time.monotonic())
+        feed.silence = f'the video {source} has ended'
+
+    thread = threading.Thread(target=capture if is_device(source) else play, daemon=True)
+    thread.start()
+    try:
+        feed.arrived.wait(1.0)
+        yield feed
+    finally:
+        stop.set()
+        thread.join(1.0)
