@@ -15,7 +15,7 @@ from hw_bridge.safety.gate import OUTSIDE, rate_warning
 from hw_bridge.safety.limits import limits_of
 from hw_bridge.safety.pose_monitor import heading_error
 from hw_bridge.tracking.pose_topics import PoseTopics
-from hw_bridge.tracking.source import Measurement
+from hw_bridge.tracking.source import Measurement, PoseSource
 
 DISCOVERY_SECONDS = 8.0
 TEST_TURN, TEST_DRIVE = Velocity(0.0, 0.6), Velocity(0.1, 0.0)
@@ -30,13 +30,16 @@ _GOOD_HEADING = math.radians(10)
 class _Tracks:
     """Each body's measurements since the check began."""
 
-    def __init__(self, client: Client, roster: Roster, fence: Fence) -> None:
-        self.source = PoseTopics(client.node, roster, fence.beyond, time.monotonic)
+    def __init__(self, roster: Roster, source: PoseSource) -> None:
+        self.source = source
         self._tracks: dict[str, list[Measurement]] = {name: [] for name in roster.robots}
 
-    def __getitem__(self, name: str) -> list[Measurement]:
+    def collect(self) -> None:
         for measurement in self.source.take(time.monotonic()):
             self._tracks[measurement.name].append(measurement)
+
+    def __getitem__(self, name: str) -> list[Measurement]:
+        self.collect()
         return self._tracks[name]
 
     def latest(self, name: str) -> Pose:
@@ -47,7 +50,27 @@ def check_tracking(
     client: Client, roster: Roster, fence: Fence, *, move: bool
 ) -> Iterator[Finding]:
     """Check every pose. With `move`, turn and drive each ROS robot a little, and watch it stop."""
-    tracks, names = _Tracks(client, roster, fence), [n for n in roster.robots if n != GOAL]
+    if roster.camera is None:
+        source = PoseTopics(client.node, roster, fence.beyond, time.monotonic)
+        yield from _check_robots(client, roster, fence, _Tracks(roster, source), move=move)
+        return
+    from hw_bridge.maintenance.camera import camera_findings  # these need OpenCV
+    from hw_bridge.ros.images import camera_feed
+    from hw_bridge.tracking.camera.feed import LiveTracker
+
+    with camera_feed(client.node, roster.camera) as feed:
+        live = LiveTracker(roster, feed)
+        client.wait(DISCOVERY_SECONDS, lambda: feed.count)
+        yield from camera_findings(roster, live, client.wait)
+        tracks = _Tracks(roster, live)
+        client.node.create_timer(0.02, tracks.collect)  # a frame that waits goes stale
+        yield from _check_robots(client, roster, fence, tracks, move=move)
+
+
+def _check_robots(
+    client: Client, roster: Roster, fence: Fence, tracks: _Tracks, *, move: bool
+) -> Iterator[Finding]:
+    names = [name for name in roster.robots if name != GOAL]
     client.wait(DISCOVERY_SECONDS, lambda: all(tracks[name] for name in names))
     for name in names:
         tracks[name].clear()

@@ -1,4 +1,4 @@
-"""Check the port, the radio's settings and each robot, and name the fix for each fault.
+"""Check the port, the radio, the camera and each robot, and name the fix for each fault.
 
 End any launch on the robots first. Nothing moves unless --move is given.
 """
@@ -12,6 +12,7 @@ from hw_bridge.drivers.three_pi.budget import checked_budget
 from hw_bridge.maintenance.doctor import Finding, check_radios, describe_budget
 from hw_bridge.roster import Roster
 from hw_bridge.safety.fence import Fence
+from hw_bridge.tracking.camera.checks import check_camera
 from sheepdog_bringup.robot_options import add_robot_options, load_robot_options
 from sheepdog_bringup.ros_env.domains import claimed_network
 from sheepdog_bringup.ros_env.setup import require_ros
@@ -27,7 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action='store_true',
         help='turn each ROS robot by 45°, drive it 0.1 m and back, and check that it stops',
     )
-    parser.add_argument('--domain', type=int, metavar='N', help="the motion capture's ROS domain")
+    parser.add_argument(
+        '--domain', type=int, metavar='N', help='the ROS domain of robots and poses'
+    )
     parser.add_argument(
         '--network',
         choices=('loopback', 'lan'),
@@ -51,12 +54,14 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _findings(arguments: argparse.Namespace) -> Iterator[Finding]:
     roster, scenario, bench = load_robot_options(arguments)
+    if roster.camera and not arguments.emulated:
+        check_camera(roster)
     yield _check_plan(roster, scenario)
     yield from check_radios(roster, scenario, bench)
-    if roster.motion_capture is None:
+    if roster.tracking is None:
         yield Finding('warning', 'fence', 'there is none without motion capture')
     elif not arguments.emulated:
-        yield from _check_tracking(roster, Fence(roster.motion_capture, scenario), arguments)
+        yield from _check_tracking(roster, Fence(roster.tracking, scenario), arguments)
 
 
 def _check_plan(roster: Roster, scenario: Scenario) -> Finding:
@@ -69,11 +74,30 @@ def _check_plan(roster: Roster, scenario: Scenario) -> Finding:
     return Finding('ok', 'plan', describe_budget(budget))
 
 
+def _check_camera(roster: Roster) -> Iterator[Finding]:
+    from hw_bridge.maintenance.camera import camera_findings  # these need OpenCV
+    from hw_bridge.tracking.camera.capture import live_feed
+    from hw_bridge.tracking.camera.feed import LiveTracker
+    from hw_bridge.tracking.camera.lens import load_lens
+
+    assert roster.camera
+    camera = roster.camera
+    with live_feed(camera.source, load_lens(camera.calibration).size, camera.timeout) as feed:
+        yield from camera_findings(roster, LiveTracker(roster, feed))
+
+
 def _check_tracking(
     roster: Roster, fence: Fence, arguments: argparse.Namespace
 ) -> Iterator[Finding]:
+    if arguments.domain is None and roster.camera and not roster.camera.topic:
+        yield from _check_camera(roster)
+        if any(entry.cmd_vel for entry in roster.robots.values()):
+            text = 'not checked: give their ROS domain with --domain'
+            yield Finding('fault' if arguments.move else 'warning', 'robots', text)
+        return
     if arguments.domain is None:
-        yield Finding('fault', 'motion capture', 'not checked: give its ROS domain with --domain')
+        subject = 'camera' if roster.camera else 'motion capture'
+        yield Finding('fault', subject, 'not checked: give its ROS domain with --domain')
         return
     require_ros()
     from hw_bridge.ros.client import connected

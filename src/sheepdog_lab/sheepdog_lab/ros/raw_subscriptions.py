@@ -14,6 +14,7 @@ from sheepdog_lab.ros.message_types import installed_definition, message_class
 
 # Messages that may wait on one topic between two calls of `drain`.
 _DEPTH = 1000
+_RAW_PICTURES = 'sensor_msgs/msg/Image'  # a webcam's would take 80 MB a second
 
 
 class RawSubscription:
@@ -55,9 +56,10 @@ class RawSubscriptions(dict[str, RawSubscription]):
         self._refused: set[str] = set()
 
     def discover(self) -> None:
-        for name, _ in self._node.get_topic_names_and_types():
+        for name, types in self._node.get_topic_names_and_types():
             # A flock's percepts follow from the state, and would be nearly all of the bag.
             hidden = '/_' in name or name == topics.FLOCK_PERCEPTS
+            hidden |= _RAW_PICTURES in types
             if hidden or name in self or name in self._refused:
                 continue
             if publishers := self._node.get_publishers_info_by_topic(name):

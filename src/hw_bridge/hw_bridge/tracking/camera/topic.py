@@ -13,9 +13,7 @@ from hw_bridge.tracking.source import Measurement
 from sheepdog_core.graph.messages import nanoseconds
 from sheepdog_msgs.msg import TrackedPoses
 
-SILENT = (
-    "the camera's tracker is silent: it has not started, has ended, or is short of processor time"
-)
+SILENT = "the camera's tracker is silent: it has not started, has ended, or is overloaded"
 _LATEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 

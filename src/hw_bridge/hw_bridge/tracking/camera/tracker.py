@@ -88,7 +88,7 @@ class TagTracker:
         )
 
     def _detect(self, grey: Image) -> list[Tag]:
-        """Search the first picture in every way. Later ones get a second way, in turn, if needed."""
+        """Search the first picture harder, since it may be the only one."""
         if not self._frames:
             return self.detector.detect(grey, _MORE_WINDOWS)
         return self.detector.detect(grey)

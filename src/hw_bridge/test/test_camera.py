@@ -1,0 +1,88 @@
+import dataclasses
+import json
+
+import cv2
+import numpy as np
+import pytest
+from camera_scene import Card, View, floor_cards, write_roster
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+from hw_bridge.tracking.camera.charuco import BOARD, calibrate_lens
+from hw_bridge.tracking.camera.detection import TagDetector
+from hw_bridge.tracking.camera.feed import FROZEN, Feed, Frame
+from hw_bridge.tracking.camera.floor import BUMPED
+from hw_bridge.tracking.camera.printing import tag_pages
+from hw_bridge.tracking.camera.tracker import TagTracker
+from sheepdog_bringup.cli import main
+
+VIEW, DOG, SHEEP = View(), Card(10, 0.8, -0.3, 1.0, 0.25), Card(11, -0.5, 0.2, -2.0, 0.1)
+
+
+def track(folder, view, cards, **camera):
+    write_roster(folder, view, [DOG, SHEEP], **camera)
+    cv2.imwrite(str(folder / 'picture.png'), VIEW.picture(floor_cards() + cards))
+    return main(['track', str(folder / 'roster.yaml'), '--json'])
+
+
+def test_a_picture_gives_poses_and_null(tmp_path, capsys):
+    assert track(tmp_path, VIEW, [DOG]) == 0
+    dog = pytest.approx({'x': 0.8, 'y': -0.3, 'heading': 1.0}, abs=0.005)
+    assert json.loads(capsys.readouterr().out) == {'dog_0': dog, 'sheep_0': None}
+
+
+@pytest.mark.parametrize(
+    ('view', 'cards', 'camera', 'status', 'message'),
+    [
+        (VIEW, [DOG, dataclasses.replace(DOG, x=0)], {}, 0, 'seen twice'),
+        (VIEW, [dataclasses.replace(DOG, height=0)], {}, 0, 'tag_height'),
+        (VIEW, [], {'source': 'absent.avi'}, 2, 'no such file'),
+        (VIEW, [], {'dictionary': 'DICT_5X5_50'}, 2, 'from DICT_4X4_50'),
+        (VIEW, [], {'dictionary': 'DICT_4X4_5'}, 2, "did you mean 'DICT_4X4_50'"),
+        (View(size=(1920, 1080)), [], {}, 2, '1920x1080'),
+    ],
+)
+def test_a_fault_is_named(tmp_path, capsys, view, cards, camera, status, message):
+    assert track(tmp_path, view, cards, **camera) == status
+    out, error = capsys.readouterr()
+    assert message in error
+    assert 'heading' not in out
+
+
+def test_covered_floor_tags_are_borne_and_a_small_bump_is_not(tmp_path):
+    tracker = TagTracker(write_roster(tmp_path, VIEW, [DOG]))
+    tracker.track(VIEW.picture([*floor_cards(), DOG]), 0.0)
+    assert tracker.track(VIEW.picture([DOG]), 0.1).measurements[0].pose
+    bumped = View(tilt=15.3).picture([*floor_cards(), DOG])
+    assert not tracker.track(bumped, 0.2).measurements
+    assert tracker.track(bumped, 0.3).measurements[0][2:] == (None, BUMPED)
+    assert abs(tracker.track(bumped, 3.3).measurements[0].pose.position - (0.8 - 0.3j)) < 0.002
+
+
+@pytest.mark.parametrize('noisy', [True, False])
+def test_only_a_noisy_camera_can_freeze(noisy):
+    feed, images = Feed(0.3, 'silent'), np.random.default_rng(0).integers(9, size=(5, 64, 64))
+    for count in range(10):
+        feed.put(Frame(images[min(count, 4)] * noisy, count / 10), count / 10)
+    assert (feed.take(0.9) is FROZEN) == noisy
+    assert feed.take(1.3) == 'silent'
+
+
+def drawn(page):
+    page.set_dpi(50.8)  # two pixels a millimetre
+    (canvas := FigureCanvasAgg(page)).draw()
+    return np.array(canvas.buffer_rgba())[..., 0].copy()
+
+
+def test_printed_tags_are_true_to_size_and_the_board_calibrates(tmp_path):
+    pages = tag_pages(write_roster(tmp_path, VIEW, [DOG]))
+    (tag,) = TagDetector('DICT_4X4_50', [10]).detect(drawn(pages[0]))
+    assert tag.corners[1] - tag.corners[0] == pytest.approx(240, abs=1.5)
+    board, random = drawn(pages[-1]), np.random.default_rng(0)
+    assert len(cv2.aruco.CharucoDetector(BOARD).detectBoard(board)[1]) == 30
+    matrix, frames = np.array([[800, 0, 640], [0, 800, 360], [0, 0, 1.0]]), []
+    for _ in range(14):
+        axes = cv2.Rodrigues(random.uniform(-0.5, 0.5, 3))[0][:, :2]
+        place = random.uniform((-300, -90, 750), (300, 90, 900)) - axes @ (210, 297)
+        warp = matrix @ np.column_stack([axes, place])
+        frames.append(Frame(cv2.warpPerspective(board, warp, (1280, 720), borderValue=128), 0))
+    assert calibrate_lens(frames, print)[0].focal_length == pytest.approx(800, rel=0.02)

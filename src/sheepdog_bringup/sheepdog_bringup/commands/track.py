@@ -1,0 +1,151 @@
+"""Track printed tags with a camera, print the tags, or calibrate the camera.
+
+Poses are in metres and radians, in the frame of the floor tags. End a camera with Ctrl-C.
+"""
+
+import argparse
+import contextlib
+import itertools
+import json
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hw_bridge.motion import Pose
+from hw_bridge.roster import Camera, Roster, load_roster
+from hw_bridge.tracking.camera.checks import require_opencv
+from sheepdog_core.errors import InputError, RunError
+from sheepdog_core.files.outputs import check_output, replacing
+from sheepdog_core.wording import say
+
+if TYPE_CHECKING:
+    from hw_bridge.tracking.camera.tracker import Sighting
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add('roster', metavar='ROSTER', help='a name under config/rosters/, or a path')
+    add('--source', type=Path, metavar='DEVICE_OR_FILE', help='in place of camera.source')
+    add('--json', action='store_true', help='print one line of JSON for each frame')
+    add('--tracks', type=Path, metavar='FILE.csv', help='write every position, for analyze')
+    add('--print-tags', type=Path, metavar='FILE.pdf', help='write the tags and the board')
+    add('--calibrate', action='store_true', help='write the file that camera.calibration names')
+
+
+def run(arguments: argparse.Namespace) -> int:
+    tasks = arguments.print_tags, arguments.calibrate, arguments.json or arguments.tracks
+    if sum(map(bool, tasks)) > 1 or (arguments.print_tags and arguments.source):
+        raise InputError('--print-tags, --calibrate and tracking are separate steps; choose one')
+    roster = load_roster(arguments.roster)
+    if (camera := roster.camera) is None:
+        raise InputError(f'{arguments.roster}: has no camera; see config/rosters/turtlebots.yaml')
+    source = arguments.source or camera.source
+    for out in filter(None, (arguments.print_tags, arguments.tracks)):
+        check_output(out, [Path(arguments.roster), source, camera.calibration])
+    require_opencv()
+    if arguments.print_tags:
+        _print_tags(roster, arguments.print_tags)
+    elif camera.topic and not arguments.source:
+        raise InputError(
+            f'camera.source: {source} is no file, and only a launch or doctor reads a topic; '
+            'name a device or a file with --source'
+        )
+    elif arguments.calibrate:
+        _calibrate(camera, source)
+    else:
+        _track(roster, source, arguments)
+    return 0
+
+
+def _print_tags(roster: Roster, out: Path) -> None:
+    from hw_bridge.tracking.camera.printing import tag_pages, write_pdf
+
+    if out.suffix.lower() != '.pdf':
+        raise InputError(f'--print-tags: {out} must end in .pdf')
+    pages = tag_pages(roster)
+    with replacing(out) as draft:
+        write_pdf(pages, draft)
+    say(f'wrote {len(pages)} pages to {out}; print them at 100% on matt paper')
+
+
+def _calibrate(camera: Camera, source: Path) -> None:
+    from hw_bridge.tracking.camera.capture import read_frames
+    from hw_bridge.tracking.camera.charuco import calibrate_lens
+
+    check_output(out := camera.calibration)
+    if out.exists():
+        raise InputError(f'{out}: exists already; remove it, or change camera.calibration')
+    with contextlib.closing(read_frames(source, (1280, 720))) as frames:
+        first = next(frames)
+        say('show the last page of --print-tags to the camera, about 0.5 m away, and move slowly')
+        lens, error = calibrate_lens(itertools.chain([first], frames), say)
+    with replacing(out) as draft:
+        draft.write_text(lens.as_yaml(), encoding='utf-8')
+    say(f'wrote {out} for {lens.size[0]}x{lens.size[1]}; the views fit to {error:.2f} pixels')
+
+
+def _sightings(roster: Roster, source: Path) -> Iterator[tuple[float, 'Sighting']]:
+    from hw_bridge.tracking.camera.capture import is_device, live_feed, read_frames
+    from hw_bridge.tracking.camera.feed import LiveTracker
+    from hw_bridge.tracking.camera.tracker import TagTracker
+
+    assert roster.camera
+    tracker = TagTracker(roster)
+    if not is_device(source):
+        for count, frame in enumerate(read_frames(source, None)):
+            sighting = tracker.track(*frame)
+            if sighting.problem and count % 100 == 0:
+                tracker.check(frame.image)
+            yield frame.time, sighting
+        return
+    start = time.monotonic()
+    with live_feed(source, tracker.lens.size, roster.camera.timeout) as feed:
+        live = LiveTracker(roster, feed)
+        while True:
+            if found := live.poll(now := time.monotonic()):
+                yield next((each.time for each in found.measurements), now) - start, found
+            feed.arrived.wait(0.1)
+
+
+def _track(roster: Roster, source: Path, arguments: argparse.Namespace) -> None:
+    from hw_bridge.tracking.camera.capture import is_device
+
+    said: dict[str, str] = {}
+    rows = 0
+    with contextlib.ExitStack() as stack:
+        if arguments.tracks:
+            draft = stack.enter_context(replacing(arguments.tracks))
+            table = stack.enter_context(draft.open('w', encoding='utf-8'))
+            table.write('time (s),id,kind,x (m),y (m),heading (rad)\n')
+        with contextlib.suppress(*[KeyboardInterrupt] * is_device(source)):
+            for seconds, sighting in _sightings(roster, source):
+                for name, _, _, problem in sighting.measurements:
+                    subject = 'camera' if sighting.problem else name
+                    if problem and said.get(subject) != problem:
+                        say(f'{subject}: {problem}')
+                        said[subject] = problem
+                poses = {each.name: each.pose for each in sighting.measurements if each.pose}
+                if arguments.json:
+                    line = json.dumps({name: _as_data(poses.get(name)) for name in roster.tags})
+                    print(line, flush=True)
+                for name, (at, heading) in poses.items():
+                    rows += 1
+                    if arguments.tracks:
+                        start = f'{seconds:.4f},{name},{name.partition("_")[0]}'
+                        table.write(f'{start},{at.real:.4f},{at.imag:.4f},{heading:.4f}\n')
+                    elif not arguments.json:
+                        place = (
+                            f'x {at.real:6.3f} m  y {at.imag:6.3f} m  heading {heading:5.2f} rad'
+                        )
+                        print(f'{seconds:8.2f} s  {name:<9} {place}', flush=True)
+        if arguments.tracks and not rows:
+            raise RunError(f'{source}: no robot was found, so {arguments.tracks} is not written')
+
+
+def _as_data(pose: Pose | None) -> dict[str, float] | None:
+    if pose is None:
+        return None
+    values = {'x': pose.position.real, 'y': pose.position.imag, 'heading': pose.heading}
+    return {key: round(value, 4) for key, value in values.items()}
