@@ -40,6 +40,7 @@ nav:
       - reference/api.md
       - reference/analysis.md
       - reference/safety.md
+      - reference/camera.md
       - reference/protocol.md
       - reference/upgrading.md
   - Explanation:

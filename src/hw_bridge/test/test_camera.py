@@ -52,7 +52,7 @@ def test_covered_floor_tags_are_borne_and_a_small_bump_is_not(tmp_path):
     tracker = TagTracker(write_roster(tmp_path, VIEW, [DOG]))
     tracker.track(VIEW.picture([*floor_cards(), DOG]), 0.0)
     assert tracker.track(VIEW.picture([DOG]), 0.1).measurements[0].pose
-    bumped = View(tilt=15.3).picture([*floor_cards(), DOG])
+    bumped = View(roll=2.4).picture([*floor_cards(), DOG])
     assert not tracker.track(bumped, 0.2).measurements
     assert tracker.track(bumped, 0.3).measurements[0][2:] == (None, BUMPED)
     assert abs(tracker.track(bumped, 3.3).measurements[0].pose.position - (0.8 - 0.3j)) < 0.002

@@ -7,7 +7,6 @@ import argparse
 import contextlib
 import itertools
 import json
-import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path

@@ -88,7 +88,7 @@ def _device_frames(source: Path, size: tuple[int, int] | None) -> Iterator[Frame
     finally:
         device.release()
     raise InputError(
-        f'{source}: the camera gives no pictures; check its cable, and that no other program uses it'
+        f'{source}: the camera gives no pictures; check its cable, and end other programs on it'
     )
 
 

@@ -40,7 +40,7 @@ class Square(NamedTuple):
 
     @property
     def corners(self) -> Points:
-        return self.centre[..., None] + self.shape[..., None] * _SQUARE
+        return np.asarray(self.centre[..., None] + self.shape[..., None] * _SQUARE)
 
 
 class CameraPose(NamedTuple):

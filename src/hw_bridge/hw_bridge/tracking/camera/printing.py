@@ -47,7 +47,7 @@ def tag_pages(roster: Roster) -> list[Figure]:
 def write_pdf(pages: list[Figure], path: Path) -> None:
     with PdfPages(path) as pdf:
         for page in pages:
-            pdf.savefig(page)  # type: ignore[no-untyped-call]
+            pdf.savefig(page)
 
 
 def _page(title: str, note: str, reach: float) -> Axes:
