@@ -26,7 +26,7 @@ from sheepdog_core.files.shipped import data_directory
 from sheepdog_core.graph import topics
 from sheepdog_core.loading import load_scenario, scenario_from_json
 from sheepdog_core.ros.conversions import fill_state, stamp_of
-from sheepdog_core.ros.process import NodeProcess, run_process
+from sheepdog_core.ros.process import NodeProcess, run_process, take_messages
 from sheepdog_core.ros.qos import LOGGED, STEPPED
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.wording import listed
@@ -51,6 +51,7 @@ class Emulator:
         self._on_board: dict[str, Any] = {}
         for name in self.room.wifi:
             self._connect(node, roster, name)
+        self._command_subscriptions = list(node.subscriptions)
         self.room.on_board = self._pass_on
         for name, switch in self.room.switches().items():
             node.create_service(SetBool, f'/emulator/{name}', partial(_on_switch, switch))
@@ -61,6 +62,10 @@ class Emulator:
 
     def poll(self) -> float:
         """Catch up with the wall clock. A busy computer loses pictures, but the robots go on."""
+        # Spinning takes one message a round, so commands would queue up behind slow pictures.
+        for subscription in self._command_subscriptions:
+            for message, _ in take_messages(subscription):
+                subscription.callback(message)
         room, watched = self.room, self._truth.get_subscription_count()
         while room.now + TICK <= self._elapsed():
             room.tick()

@@ -196,7 +196,7 @@ def test_what_cannot_be_emulated_is_refused_or_warned_of(roster, tmp_path):
     with pytest.raises(InputError, match='dog_0 has an address'):
         emulated_roster(with_robots(SHIPPED, dog_0=three_pi), SCENARIO, tmp_path)
     flat = dataclasses.replace(SHIPPED.robots['dog_0'], tag_height=0.0)
-    with pytest.raises(InputError, match='dog_0 is too low'):
+    with pytest.raises(InputError, match='dog_0 is too small'):
         emulated_roster(with_robots(SHIPPED, dog_0=flat), SCENARIO, tmp_path)
     with pytest.raises(InputError, match=r'raise camera\.tag_size'):
         Room(roster, load_scenario('turtlebots', {'arena.boundary': [[-9, -9], [9, 9]]}))

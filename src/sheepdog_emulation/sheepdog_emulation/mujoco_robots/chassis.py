@@ -8,7 +8,7 @@ from hw_bridge.roster import RobotType, Roster
 from sheepdog_core.scenario import Scenario
 
 OWN_TIMEOUT = 0.5  # seconds, for a type that stops by itself
-LOWEST_TAG = 0.04  # metres; a lower robot has no room for wheels
+LEAST_HEIGHT, LEAST_RADIUS = 0.04, 0.03  # metres; a smaller robot has no room for wheels
 
 # From ROBOTIS's descriptions: the mass in kg, and how many radii the body sits behind the axle.
 _TURTLEBOT3 = {'turtlebot3_burger': (1.0, 0.32), 'turtlebot3_waffle': (1.55, 0.29)}

@@ -1,5 +1,6 @@
 """Have MuJoCo's own renderer make the camera's picture. It needs OpenGL."""
 
+import warnings
 from collections.abc import Collection
 from typing import Any
 
@@ -51,7 +52,9 @@ class Rendering:
         self._data = mujoco.MjData(model)
         self._tags = {name: model.body(f'{name}/tag').id for name in roster.tags}
         try:
-            self._renderer = mujoco.Renderer(model, height, width)
+            with warnings.catch_warnings():
+                warnings.simplefilter('ignore')  # GLFW's would repeat our message
+                self._renderer = mujoco.Renderer(model, height, width)
         except (mujoco.FatalError, AttributeError, RuntimeError):
             raise InputError(
                 'robots: emulation.renderer is opengl, but OpenGL does not start; set MUJOCO_GL to '

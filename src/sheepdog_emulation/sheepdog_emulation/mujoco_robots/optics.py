@@ -72,10 +72,12 @@ def write_calibration(lens: Lens, path: Path) -> None:
 def true_lens(calibration: Path) -> Lens:
     """Return a lens that differs from a calibration about as much as a real one does."""
     info = yaml.safe_load(calibration.read_text(encoding='utf-8'))
-    if (model := info.get('distortion_model', _MODELS[0])) not in _MODELS:
+    if (model := info.get('distortion_model') or _MODELS[0]) not in _MODELS:
         raise InputError(f'{calibration}: a lens of the model {model} cannot be emulated')
-    fx, _, cx, _, fy, cy, *_ = map(float, info['camera_matrix']['data'])
-    distortion = tuple(map(float, info['distortion_coefficients']['data']))
+    (fx, _, cx, _, fy, cy, *_), distortion = (
+        tuple(map(float, numbers['data'] if isinstance(numbers, dict) else numbers))
+        for numbers in (info['camera_matrix'], info['distortion_coefficients'])
+    )
     size = int(info['image_width']), int(info['image_height'])
     return Lens(size, (1.003 * fx, 1.003 * fy), (cx + 1.5, cy - 1.0), distortion)
 

@@ -7,7 +7,7 @@ from hw_bridge.roster import GOAL, Emulation, Roster, load_roster, shipped_types
 from sheepdog_core.errors import InputError
 from sheepdog_core.extras import require_extra
 from sheepdog_core.scenario import Scenario
-from sheepdog_emulation.mujoco_robots.chassis import LOWEST_TAG, chassis_of
+from sheepdog_emulation.mujoco_robots.chassis import LEAST_HEIGHT, LEAST_RADIUS, chassis_of
 
 IMAGE_TOPIC = '/emulator/camera/image_raw'
 
@@ -60,10 +60,10 @@ def emulated_roster(roster: Roster, scenario: Scenario, folder: Path) -> Roster:
             'cmd_vel are emulated; use backend:=hardware, or motion_capture in place of camera'
         )
     for name, chassis in chassis_of(roster, scenario).items():
-        if chassis.height < LOWEST_TAG:
+        if chassis.height < LEAST_HEIGHT or chassis.radius < LEAST_RADIUS:
             raise InputError(
-                f'robots: {name} is too low to be emulated; its tag_height must be at least '
-                f'{LOWEST_TAG:g} m'
+                f'robots: {name} is too small to be emulated; its tag_height must be at least '
+                f'{LEAST_HEIGHT:g} m, and its radius {LEAST_RADIUS:g} m'
             )
     require_extra('camera', 'cv2', 'emulating a camera')
     require_extra('mujoco', 'mujoco', 'emulating robots under a camera')

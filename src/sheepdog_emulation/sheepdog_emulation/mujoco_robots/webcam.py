@@ -66,17 +66,20 @@ class Webcam:
         }
 
     def poll(self, now: float) -> Frame | None:
-        """Capture a picture if one is due, and return the newest that has arrived."""
+        """Return the newest picture that has arrived, or else capture one if it is due."""
+        frame = None
+        while self._on_the_way and now - self._on_the_way[0].time >= self._faults.camera_latency:
+            frame = self._on_the_way.popleft()
+        if frame:  # on a busy computer, it must not wait for the next one to be drawn
+            return frame if self.plugged else None
         number = math.floor(now * self._faults.frame_rate + 1e-6)
         if number != self._number and self._random.random() >= self._faults.pose_loss:
             # A frozen camera repeats its last picture, with new stamps.
             if self.live or self._last is None:
                 self._last = self.capture()
             self._on_the_way.append(Frame(now, self._last))
-        self._number, frame = number, None
-        while self._on_the_way and now - self._on_the_way[0].time >= self._faults.camera_latency:
-            frame = self._on_the_way.popleft()
-        return frame if self.plugged else None
+        self._number = number
+        return None
 
     def capture(self) -> Picture:
         sharp = self._views[self.steady].picture(self.covered)
