@@ -86,3 +86,16 @@ def test_printed_tags_are_true_to_size_and_the_board_calibrates(tmp_path):
         warp = matrix @ np.column_stack([axes, place])
         frames.append(Frame(cv2.warpPerspective(board, warp, (1280, 720), borderValue=128), 0))
     assert calibrate_lens(frames, print)[0].focal_length == pytest.approx(800, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    'view',
+    [
+        View(model='equidistant', distortion=(0.05, -0.02, 0.01, 0.0)),
+        View(model='rational_polynomial', distortion=(0.2, 0.05, 0.001, 0, 0, 0.4, 0.06, 0)),
+    ],
+)
+def test_other_lens_models(tmp_path, view):
+    tracker = TagTracker(write_roster(tmp_path, view, [DOG]))
+    (found,) = tracker.track(view.picture([*floor_cards(), DOG]), 0.0).measurements
+    assert abs(found.pose.position - (0.8 - 0.3j)) < 0.002

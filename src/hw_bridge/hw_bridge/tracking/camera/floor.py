@@ -89,6 +89,7 @@ class Floor:
         self._last_fit: Fit | None = None
         self._means: dict[int, Points] = {}
         self._counts: dict[int, int] = {}
+        self._solution: Floats = np.zeros(7)  # of the last fit, from which the next one starts
         self._doubts = 0
         # After a bump: where the tags came to rest, and when.
         self._resting: dict[int, Points] = {}
@@ -190,13 +191,15 @@ class Floor:
             model = Square(centre, values[6] * shape / np.abs(shape)).corners
             return as_pairs(pose.rays(model, heights) - rays).ravel() * self._focal_length
 
+        is_same = self._last_fit and len(self._last_fit.errors) == count
+        guesses = [self._solution] if is_same else self._guesses(centres)
         with np.errstate(all='ignore'):
-            starts = [s for s in self._guesses(centres) if np.isfinite(residuals(s)).all()]
+            starts = [s for s in guesses if np.isfinite(residuals(s)).all()]
             if not starts:
                 return None
             results = [least_squares(residuals, s, method='lm', max_nfev=200) for s in starts]
         best = min(results, key=lambda result: float(result.cost))
-        pose = CameraPose.from_vectors(best.x)
+        pose, self._solution = CameraPose.from_vectors(best.x), best.x
         errors = np.abs(pose.locate(rays[:count]).mean(axis=1) - centres)
         by_number = dict(zip(self._means, errors.tolist(), strict=True))
         noise = max(_CORNER_NOISE, float(np.sqrt(np.mean(best.fun**2)))) if count < 3 else None
