@@ -8,7 +8,9 @@
 
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-serial</exec_depend>
   <exec_depend>python3-shapely</exec_depend>
   <exec_depend>python3-transforms3d</exec_depend>

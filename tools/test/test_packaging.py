@@ -30,6 +30,7 @@ LIBRARIES = {
     'argcomplete': ('argcomplete', 'python3-argcomplete'),
     'charset_normalizer': ('charset-normalizer', 'python3-requests'),  # which depends on it
     'contourpy': ('contourpy', 'python3-matplotlib'),  # which depends on it
+    'cv2': ('opencv-python-headless', None),  # an extra
     'distributed': ('distributed', None),  # an extra
     'gymnasium': ('gymnasium', None),  # an extra
     'jinja2': ('jinja2', 'python3-jinja2'),
