@@ -36,6 +36,7 @@ LIBRARIES = {
     'jinja2': ('jinja2', 'python3-jinja2'),
     'matplotlib': ('matplotlib', 'python3-matplotlib'),
     'mcap': ('mcap', 'mcap-ros2-support'),
+    'mujoco': ('mujoco', None),  # an extra
     'numba': ('numba', 'python3-numba'),
     'numpy': ('numpy', 'python3-numpy'),
     'pandas': ('pandas', 'python3-pandas'),
@@ -107,6 +108,7 @@ def test_pyproject_lists_the_libraries_that_are_imported_and_no_others():
     extras = PROJECT['optional-dependencies']
     listed = {Requirement(line).name for line in PROJECT['dependencies'] + extras['dask']}
     listed |= {Requirement(line).name for line in extras['gis'] + extras['gym']}
+    listed |= {Requirement(line).name for line in extras['camera'] + extras['mujoco']}
     listed.remove('ruamel.yaml.clib')  # which ruamel.yaml imports
     imported = set().union(*map(imported_by, PACKAGES))
     assert listed == {LIBRARIES[name][0] for name in imported & LIBRARIES.keys()}
