@@ -24,6 +24,7 @@ from hw_bridge.roster import DRIVERS, load_roster
 from hw_bridge.run import NODE_TIMEOUT, Phase
 from hw_bridge.safety.fence import Fence
 from hw_bridge.stop_socket import StopListener
+from hw_bridge.tracking.camera.topic import CameraPoses
 from hw_bridge.tracking.pose_topics import PoseTopics
 from sheepdog_core.errors import InputError, RunError
 from sheepdog_core.ros.director import Director, director_parser
@@ -45,13 +46,15 @@ class BridgeNode:
         hardware = Hardware(emulated=process.arguments.backend == 'emulated')
         self._radios = hardware.add_three_pis(roster, director.scenario)
         hardware.drivers |= {
-            name: pkgutil.resolve_name(DRIVERS[entry.message])(node, entry)
+            name: pkgutil.resolve_name(DRIVERS[entry.message])(node, entry, roster.type_of(name))
             for name, entry in roster.robots.items()
             if entry.cmd_vel
         }
         if roster.motion_capture:
             fence = Fence(roster.motion_capture, director.scenario)
             hardware.poses = PoseTopics(node, roster, fence.beyond, self._clock.now)
+        elif roster.camera:
+            hardware.poses = CameraPoses(node, roster, self._clock.now)
         self._bridge = bridge = Bridge(roster, director.scenario, hardware, _say)
         self._runs = GraphRuns(director, bridge, self._clock, make_physics)
         self._telemetry = Telemetry(node, bridge, self._radios, self._clock)
