@@ -1,6 +1,7 @@
 """The summary of a run: the same from a trial, a launch and a bag, to the last bit."""
 
 import math
+from collections import defaultdict
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -51,9 +52,7 @@ class Summariser:
         self._groups = np.zeros(0, np.int64)  # in the latest frame that had any sheep
         self._paused = np.zeros(0)  # in that frame
         self._splits = 0
-        self._means = {
-            name: _Mean() for name in ('goal_hidden', 'held', 'split', 'cohesion', *FORWARD)
-        }
+        self._means: dict[str, _Mean] = defaultdict(_Mean)
 
     def add(self, tracks: Tracks) -> None:
         """Take the frames that follow those already added."""

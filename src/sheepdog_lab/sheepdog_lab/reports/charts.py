@@ -116,11 +116,10 @@ def sight_figure(run: Run) -> Figure:
     figure, panels = stacked(len(dogs), 2.4)
     for dog, (axes, name) in enumerate(zip(panels, dogs, strict=True)):
         chosen = series.substitute[:, dog] >= 0
-        (marks,) = axes.plot(series.time[chosen], series.substitute[chosen, dog], 's')
+        time, sheep = series.time[chosen], series.substitute[chosen, dog]
         label = 'sheep that stood in' if chosen.any() else '_none'
-        marks.set(
-            color=palette.SUBSTITUTE, markersize=2, label=label, rasterized=chosen.sum() > 5000
-        )
+        (marks,) = axes.plot(time, sheep, 's', color=palette.SUBSTITUTE, markersize=2, label=label)
+        marks.set_rasterized(len(time) > 5000)
         shade(axes, series.time, series.goal_hidden[:, dog], 'goal hidden')
         axes.set(title=name, ylabel='sheep number', ylim=(-0.8, run.summary['sheep'] - 0.2))
         axes.yaxis.set_major_locator(MaxNLocator(integer=True))

@@ -1,11 +1,14 @@
 """The figures of a report that show the field. Draw them inside `figure_style`."""
 
+import io
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from PIL import Image
 
 from sheepdog_lab.measures.cycle import LEFT, RIGHT
 from sheepdog_lab.reports.scene import Scene, view_of
@@ -14,6 +17,8 @@ from sheepdog_lab.runs.run import Run
 from sheepdog_lab.tracks.frames import ThinnedTracks, Tracks
 
 _SNAPSHOTS = 6
+_MOST_FRAMES = 200  # of the animation
+_FRAME_MILLISECONDS, _LAST_FRAME_MILLISECONDS = 70, 1500
 # The side on which the dog last saw the goal, and whether it is hidden now.
 _PHASES = {
     (LEFT, 0): '1. goal seen on the left',
@@ -42,14 +47,13 @@ def key_frames_of(run: Run) -> KeyFrames:
     outcome = int(known[-1] if np.isnan(distances).all() else np.nanargmin(distances))
     phases = _one_cycle(run)
     wanted, frames = {*snapshots.tolist(), outcome, *phases.values()}, {}
-    thinned, seen = ThinnedTracks(), 0
+    thinned = ThinnedTracks()
 
     def watch(chunk: Tracks) -> None:
-        nonlocal seen
+        first = thinned.seen
         thinned.add(chunk)
-        for step in wanted.intersection(range(seen, seen + len(chunk))):
-            frames[step] = Tracks.joined([chunk[step - seen : step - seen + 1]])
-        seen += len(chunk)
+        for step in wanted.intersection(range(first, thinned.seen)):
+            frames[step] = Tracks.joined([chunk[step - first : step - first + 1]])
 
     run.stream(watch)
     return KeyFrames(
@@ -101,12 +105,11 @@ def outcomes_figure(
     runs: Sequence[Run], chosen: Sequence[KeyFrames], titles: Sequence[str]
 ) -> Figure:
     figure, panels = _grid(len(runs), 3.6)
-    # Runs in one unit share a view, so that their distances can be compared.
-    alike = len({run.unit_name for run in runs}) == 1
     views = np.array(
         [view_of(p.outcome, r.scenario.units.length) for r, p in zip(runs, chosen, strict=True)]
     )
-    if alike:
+    # Runs in one unit share a view, so that their distances can be compared.
+    if len({run.unit_name for run in runs}) == 1:
         views[:] = views[:, 0].min(axis=0), views[:, 1].max(axis=0)
     for axes, run, drawn, title, view in zip(panels, runs, chosen, titles, views, strict=True):
         Scene(axes, run, view).show(drawn.outcome)
@@ -115,6 +118,31 @@ def outcomes_figure(
         axes.set_title(f'{title}\n{outcome}'.strip())
     legend_below(figure, *panels)
     return figure
+
+
+def animate(run: Run, tracks: Tracks) -> bytes:
+    """Make an animated WebP, which every browser plays and which needs no video encoder."""
+    figure = Figure(figsize=(5.6, 5.6), dpi=100)
+    canvas, axes = FigureCanvasAgg(figure), figure.subplots()
+    scene = Scene(axes, run, view_of(tracks, run.scenario.units.length))
+    axes.set(xlabel=f'x ({run.unit_name})', ylabel=f'y ({run.unit_name})')
+    canvas.draw()  # type: ignore[no-untyped-call]
+    background = canvas.copy_from_bbox(figure.bbox)  # type: ignore[no-untyped-call]
+    images = []
+    for index in np.linspace(0, len(tracks) - 1, min(len(tracks), _MOST_FRAMES)).round():
+        frame = tracks[int(index) : int(index) + 1]
+        clock = axes.text(0.02, 0.96, f'{frame.time[0]:.1f} s', transform=axes.transAxes, zorder=9)
+        canvas.restore_region(background)  # type: ignore[no-untyped-call]
+        for artist in sorted([*scene.show(frame), clock], key=lambda each: each.get_zorder()):
+            axes.draw_artist(artist)
+            artist.remove()
+        pixels = np.asarray(canvas.buffer_rgba())  # type: ignore[no-untyped-call]
+        images.append(Image.fromarray(pixels).convert('RGB'))
+    durations = [_FRAME_MILLISECONDS] * (len(images) - 1) + [_LAST_FRAME_MILLISECONDS]
+    with io.BytesIO() as buffer:
+        options = {'duration': durations, 'loop': 0, 'quality': 75, 'method': 0}
+        images[0].save(buffer, 'webp', save_all=True, append_images=images[1:], **options)
+        return buffer.getvalue()
 
 
 def _grid(count: int, size: float) -> tuple[Figure, list[Axes]]:

@@ -14,7 +14,7 @@ from sheepdog_core.scenario.schema import STRATEGY_KEY
 from sheepdog_core.wording import counted
 from sheepdog_lab.measures.cycle import DEAD_BAND
 from sheepdog_lab.measures.summary_text import summary_rows
-from sheepdog_lab.reports import animation, charts, maps
+from sheepdog_lab.reports import charts, maps
 from sheepdog_lab.reports.folder import check_free
 from sheepdog_lab.reports.page import Report, figure_style
 from sheepdog_lab.runs.comparison import differences, labels_of, unit_row
@@ -49,14 +49,13 @@ def _single(run: Run) -> Report:
         report.warning(_sentence(note))
     chosen, series = maps.key_frames_of(run), run.series
     report.section('Summary')
-    report.table(
-        [], _summary_rows([run]), f'Lengths are in {run.unit_name}, and speeds per second.'
-    )
+    caption = f'Lengths are in {run.unit_name}, and speeds per second.'
+    report.table([], _summary_rows([run]), caption)
 
     report.section('Tracks')
     report.figure('tracks', maps.tracks_figure([run], [chosen], ['']), _TRACKS_CAPTION)
     caption = f'The whole run, which took {series.time[-1]:.4g} s.'
-    report.animation(animation.animate(run, chosen.tracks), caption)
+    report.animation(maps.animate(run, chosen.tracks), caption)
     caption = "Snapshots, as in the paper's Figures 9 and 11."
     report.figure('snapshots', maps.snapshots_figure(run, chosen.snapshots), caption)
 
@@ -134,8 +133,7 @@ def _comparison(runs: Sequence[Run]) -> Report:
         for note in run.notes:
             report.warning(f'{label}: {note}.')
     report.section('Summaries')
-    rows = [*_summary_rows(runs), unit_row(runs)]
-    report.table(['', *labels], rows)
+    report.table(['', *labels], [*_summary_rows(runs), unit_row(runs)])
     if differing := differences(runs):
         rows = [[_shortened(cell) for cell in row] for row in differing]
         report.table(['', *labels], rows, 'Where the scenarios differ.')

@@ -14,6 +14,7 @@ from sheepdog_core.scenario import Scenario
 from sheepdog_lab.tracks.csv_text import csv_line
 
 TRACKS_HEADER = 'time,id,kind,x,y\n'
+_MOST_POSITIONS_DRAWN = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -112,22 +113,21 @@ def _labels(ids: tuple[str, ...], sheep_count: int) -> list[str]:
 class ThinnedTracks:
     """Collects a run of any length for drawing, keeping every second, fourth, ... frame."""
 
-    def __init__(self, most_positions: int = 2_000_000) -> None:
-        self._most_positions = most_positions
+    def __init__(self) -> None:
         self._parts: list[Tracks] = []
         self._stride = 1
-        self._seen = 0
+        self.seen = 0  # frames
 
     def add(self, tracks: Tracks) -> None:
-        self._parts.append(Tracks.joined([tracks[-self._seen % self._stride :: self._stride]]))
-        self._seen += len(tracks)
+        self._parts.append(Tracks.joined([tracks[-self.seen % self._stride :: self._stride]]))
+        self.seen += len(tracks)
         self._last = tracks[-1:]
-        most_frames = max(2, self._most_positions // (tracks.sheep.shape[1] + 1))
-        while self._seen // self._stride > most_frames:
+        most_frames = max(2, _MOST_POSITIONS_DRAWN // (tracks.sheep.shape[1] + 1))
+        while self.seen // self._stride > most_frames:
             self._parts = [Tracks.joined(self._parts)[::2]]
             self._stride *= 2
 
     def tracks(self) -> Tracks:
         """Return the frames kept, which include the first and the last."""
-        skipped_last = (self._seen - 1) % self._stride != 0
+        skipped_last = (self.seen - 1) % self._stride != 0
         return Tracks.joined([*self._parts, self._last] if skipped_last else self._parts)

@@ -103,13 +103,11 @@ def find_header(lines: Sequence[str], layout: Layout, name: str) -> Header:
     _, number, cells, missing = best
     if not cells:
         raise InputError(f'{name}: is empty')
-    if asked := [layout.columns[role] for role in missing if role in layout.columns]:
-        problem = f'has no column {excerpt(asked[0])}'
-    else:
-        problem = f'has no column for {", ".join(missing)}'
+    asked = [layout.columns[role] for role in missing if role in layout.columns]
+    wanted = excerpt(asked[0]) if asked else f'for {", ".join(missing)}'
     raise InputError(
-        f'{name}:{number}: {problem} among {excerpt(", ".join(cells), 100)}; expected a header '
-        f'such as time,id,kind,x,y, or name the column with --column {missing[0]}=NAME'
+        f'{name}:{number}: has no column {wanted} among {excerpt(", ".join(cells), 100)}; expected '
+        f'a header such as time,id,kind,x,y, or name the column with --column {missing[0]}=NAME'
     )
 
 

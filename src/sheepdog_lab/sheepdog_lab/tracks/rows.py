@@ -209,10 +209,9 @@ class _Collector:
         return labels
 
     def _kind_of(self, who: str, kind: str) -> str | None:
+        texts = [plain(text) for text in (who, kind) if text]
         for pattern, meant in self._layout.kinds.items():
-            if any(
-                fnmatch.fnmatchcase(plain(text), plain(pattern)) for text in (who, kind) if text
-            ):
+            if fnmatch.filter(texts, plain(pattern)):
                 return meant
         if not is_missing(kind):
             word = plain(kind).removesuffix('s')

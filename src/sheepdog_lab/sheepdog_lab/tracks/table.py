@@ -95,10 +95,9 @@ def _sorted(seen: Observations, path: Path) -> Observations:
     order = np.lexsort((seen.time, body))
     again = np.flatnonzero((np.diff(body[order]) == 0) & (np.diff(seen.time[order]) == 0))
     first, second = order[again], order[again + 1]
-    if len(
-        differing := np.flatnonzero((seen.position[first] != seen.position[second]).any(axis=1))
-    ):
-        one, other = first[differing[0]], second[differing[0]]
+    differs = (seen.position[first] != seen.position[second]).any(axis=1)
+    if differs.any():
+        one, other = first[differs][0], second[differs][0]
         raise InputError(
             f'{path}:{seen.line[other]}: puts {bodies[body[one]][1]} in another place than line '
             f'{seen.line[one]} does at the same time; keep one row, and one run to a file'

@@ -10,7 +10,7 @@ from PIL import Image
 from sheepdog_core.loading import load_scenario
 from sheepdog_lab.measures.cycle import LEFT, RIGHT, cycle_of
 from sheepdog_lab.measures.series import series_of
-from sheepdog_lab.reports import animation
+from sheepdog_lab.reports import maps
 from sheepdog_lab.reports.run_report import write_report
 from sheepdog_lab.reports.track_plot import track_figure
 from sheepdog_lab.runs.loading import load
@@ -68,7 +68,7 @@ def test_the_sheep_that_stands_in_is_on_the_side_where_the_goal_was_seen(run):
 
 
 def test_a_report_has_every_figure_and_needs_no_other_file(run, tmp_path, monkeypatch):
-    monkeypatch.setattr(animation, '_MOST_FRAMES', 12)
+    monkeypatch.setattr(maps, '_MOST_FRAMES', 12)
     page = write_report(run, tmp_path).read_text()
     names = ['tracks', 'snapshots', 'distance', 'nearest', 'sight', 'cycle', 'cycle_phases', 'herd']
     files = {f'{name}.{suffix}' for name in names for suffix in ('png', 'svg')}
