@@ -9,7 +9,7 @@ So the records are walked here, and the library parses all but the messages.
 import io
 import struct
 from collections.abc import Iterator
-from pathlib import Path
+from dataclasses import dataclass, field
 from typing import Any
 
 import zstandard
@@ -34,15 +34,13 @@ def _parsed(opcode: int, body: bytes) -> Any:
     return next(StreamReader(record, skip_magic=True, emit_chunks=True).records)
 
 
+@dataclass(eq=False)
 class McapFile(StorageFile):
     """A position is the offset of a record."""
 
     MAGIC = b'\x89MCAP0\r\n'
-
-    def __init__(self, path: Path) -> None:
-        super().__init__(path)
-        self._schemas: dict[int, Schema] = {}
-        self._topics: dict[int, Topic] = {}
+    _schemas: dict[int, Schema] = field(default_factory=dict)
+    _topics: dict[int, Topic] = field(default_factory=dict)
 
     def messages(self, start: int = 0) -> Iterator[Message]:
         with self.path.open('rb') as file:

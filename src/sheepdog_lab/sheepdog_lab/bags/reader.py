@@ -174,11 +174,9 @@ class Bag(contextlib.ExitStack):
                 start = file.read(len(SqliteFile.MAGIC))
             for storage in (McapFile, SqliteFile):
                 if start.startswith(storage.MAGIC):
-                    self._files[number] = storage(path)
-                    break
-            else:
-                fault = 'is neither MCAP nor SQLite' if start else 'is empty'
-                self._faults[f'{self._paths[number].name} {fault}'] = None
+                    return self._files.setdefault(number, storage(path))
+            fault = 'is neither MCAP nor SQLite' if start else 'is empty'
+            self._faults[f'{self._paths[number].name} {fault}'] = None
         return self._files.get(number)
 
     def _unpack(self, packed: Path) -> Path:

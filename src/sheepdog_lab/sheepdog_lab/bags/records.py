@@ -33,18 +33,17 @@ class Topic:
 Message = tuple[Topic, int, bytes]
 
 
+@dataclass(eq=False)
 class StorageFile(ABC):
     """One file of a bag. Its attributes tell what `messages` has found so far."""
 
     MAGIC: ClassVar[bytes]
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.metadata = ''  # the bag's, as YAML
-        self.position = 0  # from which `messages` would give the latest message again
-        self.fraction_read = 0.0
-        self.cut_short = False
-        self.damaged: set[int] = set()  # the positions that had to be skipped
+    path: Path
+    metadata: str = ''  # the bag's, as YAML
+    position: int = 0  # from which `messages` would give the latest message again
+    fraction_read: float = 0.0
+    cut_short: bool = False
+    damaged: set[int] = field(default_factory=set)  # the positions that had to be skipped
 
     @abstractmethod
     def messages(self, start: int = 0) -> Iterator[Message]:

@@ -1,7 +1,7 @@
 """A bag's states in order, each with its scenario, and what else the bag tells of its runs."""
 
+import functools
 import heapq
-import itertools
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
@@ -15,7 +15,6 @@ from sheepdog_lab.bags import fleet_events
 from sheepdog_lab.bags.decoding import decode
 from sheepdog_lab.bags.gaps import GapFinder, is_step_topic
 from sheepdog_lab.bags.reader import Bag, json_object
-from sheepdog_lab.bags.records import Topic
 from sheepdog_lab.measures.disturbances.from_events import is_of_robots
 from sheepdog_lab.measures.disturbances.records import Event, Steps
 
@@ -84,7 +83,7 @@ class StateReader:
 
     def _sorted_states(self) -> Iterator[Any]:
         held: list[tuple[int, int, int, Any]] = []
-        for order, state in zip(itertools.count(), self._decoded_states()):
+        for order, state in enumerate(self._decoded_states()):
             heapq.heappush(held, (state.run, state.step, order, state))
             while held and self._is_due(held[0][-1], len(held)):
                 yield heapq.heappop(held)[-1]
@@ -95,12 +94,10 @@ class StateReader:
         return waiting > most or waiting * len(state.x) > _MOST_BODIES_HELD
 
     def _decoded_states(self) -> Iterator[Any]:
-        per_step: dict[Topic, bool] = {}
+        per_step = functools.cache(is_step_topic)
         starts: dict[int, int] = {}
         for count, (topic, _, data) in enumerate(self._bag.messages()):
-            if topic not in per_step:
-                per_step[topic] = is_step_topic(topic)
-            if per_step[topic]:
+            if per_step(topic):
                 self.gap_finder.add_message(topic.name, data)
             elif _TYPES.get(topic.name) != topic.type:
                 continue
@@ -137,9 +134,8 @@ class StateReader:
                 )
             return self._fallback
         if revision not in self.revisions:
-            nearest = min(
-                self.revisions, key=lambda known: (known > revision, abs(known - revision))
-            )
+            earlier = (known for known in self.revisions if known < revision)
+            nearest = max(earlier, default=min(self.revisions))
             fault = f'revision {revision} of the scenario is missing; {nearest} is used instead'
             self.faults[fault] = None
             revision = nearest

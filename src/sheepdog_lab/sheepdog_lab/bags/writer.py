@@ -51,19 +51,18 @@ class _MessageStats:
 
     def __init__(self) -> None:
         self.counts: Counter[Topic] = Counter()
-        self._first: int | None = None
-        self._last = 0
+        self._first = self._last = 0
 
     def add(self, entries: list[Entry]) -> None:
-        self.counts.update(entry[2] for entry in entries)
         first, last = entries[0][0], entries[-1][0]
-        self._first = first if self._first is None else min(self._first, first)
+        self._first = min(self._first, first) if self.counts else first
         self._last = max(self._last, last)
+        self.counts.update(entry[2] for entry in entries)
 
     def described(self) -> dict[str, Any]:
         return {
-            'starting_time': {'nanoseconds_since_epoch': self._first or 0},
-            'duration': {'nanoseconds': self._last - (self._first or 0)},
+            'starting_time': {'nanoseconds_since_epoch': self._first},
+            'duration': {'nanoseconds': self._last - self._first},
             'message_count': self.counts.total(),
         }
 
@@ -146,14 +145,11 @@ class BagWriter:
         self._writer.add_metadata('rosbag2', {'serialized_metadata': text})
 
     def _add_channel(self, topic: Topic) -> int:
-        if topic.type not in self._schemas:
-            self._schemas[topic.type] = self._writer.register_schema(
-                topic.type, 'ros2msg', topic.definition.encode()
-            )
+        if not (schema := self._schemas.get(topic.type)):
+            schema = self._writer.register_schema(topic.type, 'ros2msg', topic.definition.encode())
+            self._schemas[topic.type] = schema
         details = {'offered_qos_profiles': _as_yaml(topic.qos), 'topic_type_hash': topic.type_hash}
-        channel = self._writer.register_channel(
-            topic.name, 'cdr', self._schemas[topic.type], details
-        )
+        channel = self._writer.register_channel(topic.name, 'cdr', schema, details)
         return self._channels.setdefault(topic, channel)
 
     def _metadata(self, stats: _MessageStats, files: Iterable[str]) -> dict[str, Any]:
