@@ -6,11 +6,10 @@ import numpy as np
 
 from dog_agent.goal_memory.drive import Group, drive, guard, keep_clear, lap, measure_herd, steer_to
 from dog_agent.goal_memory.goal import GOAL_BELIEF, observe, observe_bearing, place_after, predict
-from dog_agent.goal_memory.herd import HERD_BELIEF, follow_herd
+from dog_agent.goal_memory.herd import HERD_BELIEF, STRAY, choose_stray, follow_herd
 from dog_agent.goal_memory.parameters import GoalMemoryParameters, rules_of
 from dog_agent.goal_memory.search import SEARCH, note_progress, should_look, spiral
 from dog_agent.goal_memory.sightings import error_of, is_shaded
-from dog_agent.goal_memory.strays import STRAY, choose_stray
 from dog_agent.goal_memory.team import (
     AWAY,
     DRIVING,

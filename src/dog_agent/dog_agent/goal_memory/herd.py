@@ -1,4 +1,4 @@
-"""Where the herd is, although the dog sees only its near side.
+"""Where the herd is, although the dog sees only its near side, and which sheep has strayed.
 
 The dog keeps a track of every sheep that it has met. A hidden one moves on with the herd, and as
 sheep mix, its track moves to where hidden sheep are on average: behind those in sight.
@@ -33,9 +33,12 @@ HERD_BELIEF = record_type(
     missing_for=(float, _TRACKS),  # seconds since it was seen, or taken to be inside the herd
 )
 
+STRAY = record_type(active=bool, track=np.int64, x=float, y=float, vx=float, vy=float)
+
 SMOOTHING = 0.2  # the share of a noisy reading that is applied in a step
 _DEPTH = 2.0  # of a herd that is nearly all hidden, in standard deviations of its width
 _MISSED_AFTER = 0.05  # the share of its patience in which the dog would have seen a stray in range
+_RETURNED = 0.6  # a stray is back once it is within this share of `stray_distance`
 
 
 @kernel
@@ -45,7 +48,7 @@ def packed_radius(herd: Record, rules: Record) -> float:
 
 
 @kernel
-def from_centre(herd: Record, track: int) -> float:
+def _from_centre(herd: Record, track: int) -> float:
     return length(herd.sheep_x[track] - herd.x, herd.sheep_y[track] - herd.y)
 
 
@@ -111,7 +114,7 @@ def _move_hidden(herd: Record, own: Record, behind: Point, rules: Record) -> Non
         if herd.status[track] != HIDDEN:
             continue
         x, y = herd.sheep_x[track], herd.sheep_y[track]
-        if from_centre(herd, track) < edge:
+        if _from_centre(herd, track) < edge:
             herd.sheep_x[track] += herd.vx * rules.period + mixed * (behind[0] - x)
             herd.sheep_y[track] += herd.vy * rules.period + mixed * (behind[1] - y)
             herd.missing_for[track] = 0.0
@@ -136,3 +139,23 @@ def _update_centre(herd: Record, rules: Record) -> None:
     herd.count = count
     if count:
         herd.x, herd.y = sum_x / count, sum_y / count
+
+
+@kernel
+def choose_stray(stray: Record, herd: Record, rules: Record) -> None:
+    """Follow one stray until it is back, then take the farthest one, if there is any."""
+    packed = packed_radius(herd, rules)
+    away = _from_centre(herd, stray.track) > packed + _RETURNED * rules.stray_distance
+    if stray.active and away and herd.status[stray.track] != UNKNOWN:
+        x, y = herd.sheep_x[stray.track], herd.sheep_y[stray.track]
+        stray.vx += SMOOTHING * ((x - stray.x) / rules.period - stray.vx)
+        stray.vy += SMOOTHING * ((y - stray.y) / rules.period - stray.vy)
+        stray.x, stray.y = x, y
+        return
+    stray.active, stray.vx, stray.vy = False, 0.0, 0.0
+    farthest = packed + rules.stray_distance
+    for track in range(herd.used):
+        if herd.status[track] != UNKNOWN and _from_centre(herd, track) > farthest:
+            farthest = _from_centre(herd, track)
+            stray.active, stray.track = True, track
+            stray.x, stray.y = herd.sheep_x[track], herd.sheep_y[track]
