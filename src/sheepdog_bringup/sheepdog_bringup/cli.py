@@ -16,7 +16,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     with ending_at_once():  # pip's script imports this module, so all else is imported here
         from sheepdog_bringup.command_parser import command_parser
         from sheepdog_core.errors import SheepdogError
-        from sheepdog_core.wording import say
+        from sheepdog_core.wording import print_in_any_locale, say
+    print_in_any_locale()
     try:
         with ending_at_once():
             arguments = command_parser(words).parse_args(words or ['--help'])

@@ -5,7 +5,6 @@ With several runs, --json prints a list.
 """
 
 import argparse
-import io
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -53,8 +52,6 @@ def run(arguments: argparse.Namespace) -> int:
     for each in runs:
         for note in each.notes:
             say(f'{each.name}: {note}')
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors='replace')  # an ASCII locale has no dash for an empty cell
     sys.stdout.write(_as_json(runs) if arguments.json else _as_text(runs))
     sys.stdout.flush()
     if arguments.tracks:

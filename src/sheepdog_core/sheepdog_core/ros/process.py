@@ -21,7 +21,7 @@ from rclpy.utilities import get_default_context, remove_ros_args
 
 from sheepdog_core.errors import SheepdogError
 from sheepdog_core.graph.confinement import check_confinement
-from sheepdog_core.wording import say
+from sheepdog_core.wording import print_in_any_locale, say
 
 # The longest that a signal waits to be noticed, in seconds.
 _LONGEST_WAIT = 0.1
@@ -54,12 +54,8 @@ class NodeProcess:
         self._nodes.append(node)
         if len(self._nodes) == 1:
             check_confinement()
-        self.refresh()
-        return node
-
-    def refresh(self) -> None:
-        """Notice subscriptions, services and timers that were made while spinning."""
         self._stale = True
+        return node
 
     def stop(self, *_: object) -> None:
         """Make `spin` return."""
@@ -140,6 +136,7 @@ def run_process(parser: argparse.ArgumentParser, body: Callable[[NodeProcess], N
     signal.signal(signal.SIGINT, process.stop)
     signal.signal(signal.SIGTERM, process.stop)
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    print_in_any_locale()
     status = 0
     try:
         body(process)
