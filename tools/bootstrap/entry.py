@@ -55,8 +55,7 @@ def _start(arguments: list[str]) -> None:
             workspace.prepare(ros=True, extras=['dask', 'gis', 'test'])
         else:
             ros = name in ROS_COMMANDS and not {'-h', '--help'} & set(arguments)
-            cluster = any(word.startswith('--scheduler') for word in arguments)
-            workspace.prepare(ros=ros, extras=['dask'] if cluster else [])
+            workspace.prepare(ros=ros, extras=[])
     if name == 'test' and not Path.cwd().is_relative_to(ROOT):
         os.chdir(ROOT)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and that is inherited

@@ -1,11 +1,10 @@
 """The runs in a folder of bags, grouped by their tags for the statistics of a sweep."""
 
 import collections
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from sheepdog_core.errors import InputError, SheepdogError, excerpt, suggest
 from sheepdog_core.wording import listed
@@ -17,8 +16,7 @@ from sheepdog_lab.progress import progress_bar
 from sheepdog_lab.runs.from_bag import runs_in_bag
 from sheepdog_lab.runs.run import Run
 from sheepdog_lab.sweep.grid import Axis, VariantGrid
-from sheepdog_lab.sweep.results.statistics import Statistics
-from sheepdog_lab.sweep.units import CommonUnits
+from sheepdog_lab.sweep.results.statistics import CommonUnits, Statistics
 
 MAX_DEPTH = 4  # of folders above a bag
 
@@ -73,13 +71,8 @@ class Recordings:
         yield [*self.grid.names, *keys, 'error', 'bag', 'run', 'notes', *[SUMMARY_KEY] * extra]
         for run, settings in zip(self.runs, self._settings, strict=True):
             cells = [*map(settings.get, self.grid.names), *map(run.summary.get, keys), None]
-            yield [
-                *cells,
-                run.name,
-                run.number,
-                '; '.join(run.notes),
-                *[_disturbance_notes(run)] * extra,
-            ]
+            notes = '; '.join(run.notes)
+            yield [*cells, run.name, run.number, notes, *[_disturbance_notes(run)] * extra]
         for path, error in self.unreadable.items():
             blank = [None] * (len(self.grid.names) + len(keys))
             yield [*blank, error, str(path), *[None] * (2 + extra)]
@@ -139,9 +132,8 @@ class Recordings:
             return None
         for settings, label in zip(self._settings, labels, strict=True):
             settings[_CHANGED] = label
-        return Axis(
-            _CHANGED, tuple(sorted(set(labels), key=lambda each: (each != _UNCHANGED, each)))
-        )
+        values = sorted(set(labels), key=lambda each: (each != _UNCHANGED, each))
+        return Axis(_CHANGED, tuple(values))
 
     def _read(self, folder: Path) -> None:
         if (folder / METADATA_NAME).exists():
@@ -186,13 +178,10 @@ class Recordings:
         return [tag for tag, count in counts.items() if count < len(self.runs)] or list(counts)
 
     def _groups(self) -> Iterator[int]:
-        labels = [axis.labels for axis in self.grid.axes]
-        numbers = np.arange(len(self.grid)).reshape(self.grid.shape)
+        variants = itertools.product(*(axis.labels for axis in self.grid.axes))
+        numbers = {labels: number for number, labels in enumerate(variants)}
         for settings in self._settings:
-            pairs = zip(labels, self.grid.names, strict=True)
-            yield int(
-                numbers[tuple(each.index(label_of(settings.get(key))) for each, key in pairs)]
-            )
+            yield numbers[tuple(label_of(settings.get(key)) for key in self.grid.names)]
 
 
 def _disturbance_notes(run: Run) -> str:

@@ -10,9 +10,8 @@ from typing import TypeAlias
 from sheepdog_core.wording import say
 from sheepdog_lab.measures.summary import Summary
 from sheepdog_lab.progress import progress_bar
-from sheepdog_lab.sweep.results.statistics import Statistics
+from sheepdog_lab.sweep.results.statistics import CommonUnits, Statistics
 from sheepdog_lab.sweep.trials_csv import TrialsFile
-from sheepdog_lab.sweep.units import CommonUnits
 from sheepdog_lab.sweep.variants import Design
 from sheepdog_lab.sweep.workers.worker import Outcome, Trial
 
@@ -31,12 +30,9 @@ class _Outcomes:
     """
 
     def __init__(self, design: Design) -> None:
-        self._units = CommonUnits(
-            [json.loads(v.scenario).get('units', {}) for v in design.variants]
-        )
-        self.stats = Statistics(
-            design.grid, design.summary_keys, paired=True, units=self._units.names
-        )
+        documents = (json.loads(variant.scenario) for variant in design.variants)
+        self._units = units = CommonUnits([each.get('units', {}) for each in documents])
+        self.stats = Statistics(design.grid, design.summary_keys, paired=True, units=units.names)
         self.count = 0
         self._design = design
         self._next_seed = design.seeds[0]
@@ -50,11 +46,11 @@ class _Outcomes:
         self._open[outcome.seed][outcome.number] = outcome
         while len(self._open.get(self._next_seed, ())) == len(self._design.variants):
             summaries: dict[int, Summary] = {}
-            for number, seed, summary, error in sorted(self._open.pop(self._next_seed).values()):
-                if error:
-                    self.stats.add_failure(number, f'seed {seed}', error)
+            for number, each in sorted(self._open.pop(self._next_seed).items()):
+                if each.error:
+                    self.stats.add_failure(each)
                 else:
-                    summaries[number] = self._units.convert(summary, number)
+                    summaries[number] = self._units.convert(each.summary, number)
             self.stats.add(summaries)
             self._next_seed += 1
 

@@ -46,9 +46,8 @@ class Design:
 def resolve_variants(study: Study, overrides: Mapping[str, Any]) -> Design:
     """`overrides` win over all that the study sets, but may not be keys that it varies."""
     settings = study.settings
-    grid = VariantGrid.of(
-        [factor.axis for factor in study.factors], settings.compare, _dogs_axis(study)
-    )
+    axes = [factor.axis for factor in study.factors]
+    grid = VariantGrid.of(axes, settings.compare, _dogs_axis(study))
     if len(grid) * settings.trials > MAX_TRIALS:
         raise InputError(
             f'{len(grid):,} variants × {settings.trials:,} seeds make '

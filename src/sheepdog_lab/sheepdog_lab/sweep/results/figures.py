@@ -69,10 +69,12 @@ def _panels(
         yield axes, index
 
 
-def panels_left_out(grid: VariantGrid, *, heat_map: bool = False) -> int:
+def panels_left_out(grid: VariantGrid, *, heat_map: bool = False) -> str:
+    """Return a sentence for the caption, if not all panels are drawn."""
     drawn = _by_size(grid)[:2] if heat_map else _roles(grid)
     shown = math.prod(grid.shape[index] for index in drawn if index is not None)
-    return max(0, len(grid) // shown - MOST_PANELS)
+    count = max(0, len(grid) // shown - MOST_PANELS)
+    return f' {count:,} more panels are left out; the tables have their numbers.' if count else ''
 
 
 @figure_style()
@@ -104,19 +106,17 @@ def interval_figure(
         _label_axes(axes, x_axis, name, measure)
         if differences:
             axes.axhline(0.0, color='black', linewidth=0.8)
-    _set_range(figure.axes[0], measure, differences)
+    if not differences:
+        # From zero, so that a small difference looks small.
+        top = figure.axes[0].get_ylim()[1]
+        figure.axes[0].set_ylim((-0.03, 1.03) if measure == SUCCESS else (-0.02 * top, top))
     if series is not None:
         handles = [Line2D([], [], **_style(level)) for level in levels]
         # The leading space keeps a label that starts with an underscore in the legend.
         texts = [f' {_short(labels[level])}' for level in levels]
         last = figure.axes[min(len(figure.axes), 2 if len(figure.axes) == 4 else 3) - 1]
-        last.legend(
-            handles,
-            texts,
-            title=_short(grid.names[series]),
-            loc='upper left',
-            bbox_to_anchor=(1, 1),
-        )
+        title = _short(grid.names[series])
+        last.legend(handles, texts, title=title, loc='upper left', bbox_to_anchor=(1, 1))
     return figure
 
 
@@ -158,15 +158,6 @@ def _label_axes(axes: Axes, axis: Axis, name: str, measure: str) -> None:
 def _is_leftmost(axes: Axes) -> bool:
     place = axes.get_subplotspec()
     return place is None or place.is_first_col()
-
-
-def _set_range(axes: Axes, measure: str, differences: bool) -> None:
-    if measure == SUCCESS and not differences:
-        axes.set_ylim(-0.03, 1.03)
-    elif not differences:
-        # From zero, so that a small difference styles small.
-        top = axes.get_ylim()[1]
-        axes.set_ylim(-0.02 * top, top)
 
 
 def _label_ticks(ticks: PlotAxis, labels: Sequence[str]) -> None:

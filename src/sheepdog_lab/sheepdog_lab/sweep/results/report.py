@@ -83,7 +83,7 @@ def _add_warnings(report: Report, stats: Statistics) -> None:
             f'{failed:,} of {failed + stats.finished.sum():,} trials failed. They are left out of '
             'every estimate, so a variant looks too good if its bad trials are the ones that fail.'
         )
-    if 0 < (fewest := stats.finished[stats.finished > 0].min(initial=_FEW_TRIALS)) < _FEW_TRIALS:
+    if (fewest := stats.finished[stats.finished > 0].min(initial=_FEW_TRIALS)) < _FEW_TRIALS:
         report.warning(
             f'Some variants have only {counted(fewest, "trial")}. With fewer than '
             f'{_FEW_TRIALS}, take the intervals of means as rough.'
@@ -104,23 +104,18 @@ def _add_measure(report: Report, stats: Statistics, measure: str) -> None:
             'a herd that never arrives has no arrival step, for example. The table gives their n.'
         )
     what = 'Share of trials in which the herd arrived' if measure == SUCCESS else f'Mean {name}'
-    cut = _left_out(figures.panels_left_out(grid))
+    cut = figures.panels_left_out(grid)
     figure = figures.interval_figure(grid, estimate, measure, unit=unit)
     report.figure(measure, figure, f'{what}, with 95% confidence intervals.{cut}')
     if _compares(stats):
-        figure = figures.interval_figure(
-            grid, stats.difference(measure), measure, differences=True, unit=unit
-        )
+        difference = stats.difference(measure)
+        figure = figures.interval_figure(grid, difference, measure, differences=True, unit=unit)
         kind = 'Paired differences, seed by seed' if stats.paired else 'Differences'
         report.figure(f'{measure}_difference', figure, f'{kind}, with 95% intervals.{cut}')
     if heat_map := figures.heat_map(grid, estimate.value, measure, unit):
-        cut = _left_out(figures.panels_left_out(grid, heat_map=True))
+        cut = figures.panels_left_out(grid, heat_map=True)
         report.figure(f'{measure}_map', heat_map, f'{what}. A blank cell has no value.{cut}')
     _add_table(report, _table_of(stats, measure), f'{what} (95% interval)')
-
-
-def _left_out(count: int) -> str:
-    return f' {count:,} more panels are left out; the tables have their numbers.' if count else ''
 
 
 def _compares(stats: Statistics) -> bool:
@@ -141,11 +136,11 @@ def _add_table(report: Report, table: tables.Table, caption: str) -> None:
 
 
 def _add_failures(report: Report, stats: Statistics) -> None:
-    variants = list(stats.grid.variants())
+    names = list(map(stats.grid.describe, stats.grid.variants()))
     report.section('Failed trials')
     report.table(
         ['variant', 'trial', 'error'],
-        [(stats.grid.describe(variants[number]), *rest) for number, *rest in stats.failures],
+        [(names[each.number], f'seed {each.seed}', each.error) for each in stats.failures],
         f'{len(stats.failures):,} of the {stats.failed.sum():,} in trials.csv.',
     )
 
@@ -171,20 +166,17 @@ def _write_tables(
     folder: Path, stats: Statistics, measures: Sequence[str], warnings: Sequence[str]
 ) -> None:
     parts = {'All variants': tables.estimates_table(stats, measures)}
-    rows = {'statistics.csv': tables.statistics_rows(stats)}
+    write_csv(folder / 'statistics.csv', tables.statistics_rows(stats))
     if _compares(stats):
         parts |= {
             tables.measure_name(each, stats.units.get(each)).capitalize(): _table_of(stats, each)
             for each in measures
         }
-        rows['differences.csv'] = tables.differences_rows(stats)
+        write_csv(folder / 'differences.csv', tables.differences_rows(stats))
     else:
         (folder / 'differences.csv').unlink(missing_ok=True)  # from another grouping of bags
-    for name, lines in rows.items():
-        write_csv(folder / name, lines)
-    text = ''.join(f'\n{tables.markdown_text(warning)}\n' for warning in warnings)
+    text = 'Means, with 95% intervals in brackets.\n'
+    text += ''.join(f'\n{tables.markdown_text(warning)}\n' for warning in warnings)
     text += ''.join(f'\n## {title}\n\n{table.as_markdown()}' for title, table in parts.items())
     with replacing(folder / 'tables.md') as draft:
-        draft.write_bytes(
-            f'Means, with 95% intervals in brackets.\n{text}'.encode(errors='replace')
-        )
+        draft.write_text(text, 'utf-8', 'replace')

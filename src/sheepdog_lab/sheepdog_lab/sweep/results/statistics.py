@@ -1,7 +1,6 @@
 """The statistics of a sweep, gathered in memory that does not depend on the number of trials."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +11,7 @@ from sheepdog_lab.measures.summary import Summary
 from sheepdog_lab.sweep.grid import VariantGrid
 from sheepdog_lab.sweep.results import intervals
 from sheepdog_lab.sweep.results.intervals import Estimate, Moments
+from sheepdog_lab.sweep.workers.worker import Outcome
 
 # The share of trials in which the herd's centre came within the goal's tolerance.
 SUCCESS = 'success_rate'
@@ -19,14 +19,9 @@ DEFAULT_MEASURES = ('guidance_distance', SUCCESS, 'final_distance', 'arrival_ste
 MOST_FAILURES_KEPT = 50
 
 _NOT_MEASURES = ('format_version', 'steps', 'sheep', 'dogs', 'seed', 'steps_per_second')
-
-
-class Failure(NamedTuple):
-    """A trial that gave no summary."""
-
-    number: int  # of its variant
-    trial: str
-    error: str
+_LENGTHS = ('guidance_distance', 'final_distance', 'cohesion', 'dog_path_length')
+_SPEEDS = ('sheep_speed', 'dog_speed')
+_STEPS = ('arrival_step',)
 
 
 def measures_in(summary_keys: Iterable[str]) -> list[str]:
@@ -40,6 +35,29 @@ def chosen_measures(wanted: Sequence[str], summary_keys: Iterable[str]) -> list[
         if name not in known:
             raise InputError(f'measures: {excerpt(name)} is unknown; {suggest(name, known)}')
     return list(dict.fromkeys(wanted or DEFAULT_MEASURES))
+
+
+class CommonUnits:
+    """Converts only what differs: lengths to metres, and steps to those of the first scenario."""
+
+    def __init__(self, units: Sequence[Mapping[str, float]]) -> None:
+        """Take each scenario's section `units`."""
+        self.names: dict[str, str] = {}  # the unit of each measure that is converted
+        self._factors: dict[str, tuple[float, ...]] = {}
+        lengths, steps = (tuple(each.get(key, 1.0) for each in units) for key in ('length', 'step'))
+        if len(set(lengths)) > 1:
+            self.names |= dict.fromkeys(_LENGTHS, 'm') | dict.fromkeys(_SPEEDS, 'm/s')
+            self._factors |= dict.fromkeys(_LENGTHS + _SPEEDS, lengths)
+        if len(set(steps)) > 1:
+            self.names |= dict.fromkeys(_STEPS, f'steps of {steps[0]:g} s')
+            self._factors |= dict.fromkeys(_STEPS, tuple(step / steps[0] for step in steps))
+
+    def convert(self, summary: Summary, scenario: int) -> Summary:
+        return summary | {
+            key: summary[key] * factors[scenario]
+            for key, factors in self._factors.items()
+            if summary.get(key) is not None
+        }
 
 
 class Statistics:
@@ -61,7 +79,7 @@ class Statistics:
         self.measures = measures_in(summary_keys)
         self.finished = np.zeros(len(grid), np.int64)
         self.failed = np.zeros(len(grid), np.int64)
-        self.failures: list[Failure] = []  # the first few
+        self.failures: list[Outcome] = []  # the first few
         self._samples = Moments.empty((*grid.shape, len(self.measures)))
         self._differences = Moments.empty((*grid.shape, len(self.measures)))
 
@@ -78,10 +96,10 @@ class Statistics:
         if self.paired and self.grid.compared is not None:
             self._differences.add(values - values[self._baseline])
 
-    def add_failure(self, number: int, trial: str, error: str) -> None:
-        self.failed[number] += 1
+    def add_failure(self, outcome: Outcome) -> None:
+        self.failed[outcome.number] += 1
         if len(self.failures) < MOST_FAILURES_KEPT:
-            self.failures.append(Failure(number, trial, error))
+            self.failures.append(outcome)
 
     @property
     def copied(self) -> NDArray[np.bool_]:

@@ -13,8 +13,6 @@ from sheepdog_lab.sweep.results.statistics import SUCCESS, Statistics
 
 
 class Table(NamedTuple):
-    """Cells of text."""
-
     header: list[str]
     rows: list[list[str]]
 
@@ -62,9 +60,8 @@ def estimates_table(stats: Statistics, measures: Sequence[str]) -> Table:
             for measure, estimate in zip(measures, estimates, strict=True)
         )
         if finished or failed:
-            rows.append(
-                [*labels, f'{finished} + {failed} failed' if failed else f'{finished}', *cells]
-            )
+            trials = f'{finished} + {failed} failed' if failed else f'{finished}'
+            rows.append([*labels, trials, *cells])
     names = (measure_name(measure, stats.units.get(measure)) for measure in measures)
     return Table([*stats.grid.names, 'trials', *names], rows)
 

@@ -1,16 +1,16 @@
 """Run trials on a Dask cluster."""
 
-import importlib.util
 import itertools
 import logging
 import threading
 from collections import defaultdict
 from collections.abc import Generator, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any
 
 from sheepdog_core.errors import InputError, RunError, excerpt
+from sheepdog_core.extras import require_extra
 from sheepdog_core.wording import say
 from sheepdog_lab.sweep.workers.local_pool import PLUGIN_TIMEOUT, Worker, run_locally
 from sheepdog_lab.sweep.workers.worker import Outcome, Trial, failure
@@ -26,8 +26,7 @@ _children: dict[int, list[Worker]] = defaultdict(list)
 @contextmanager
 def connected(address: str) -> Iterator[Any]:
     """Yield a client of the scheduler at an address."""
-    if not importlib.util.find_spec('distributed'):
-        raise InputError('--scheduler needs Dask; install it with: pip install distributed')
+    require_extra('dask', 'distributed', '--scheduler')
     from distributed import Client
 
     logging.getLogger('distributed.client').disabled = True  # sheepdog reports failures itself
@@ -37,25 +36,21 @@ def connected(address: str) -> Iterator[Any]:
         raise InputError(
             f'--scheduler: no Dask scheduler answers at {excerpt(address)}: {error}'
         ) from None
-    try:
+    with closing(client):
         if not client.nthreads():
             say('waiting for the cluster to get its first worker')
         yield client
-    finally:
-        client.close()
 
 
 def run_on_dask(
     trials: Iterator[Trial], client: Any, timeout: float = PLUGIN_TIMEOUT
 ) -> Generator[Outcome, None, None]:
     """Yield the outcome of each trial as it ends. Dask itself repeats what a dead worker held."""
-    lost: list[Trial] = []
-    yield from _run(trials, client, _WINDOW, timeout, lost)
+    lost = yield from _run(trials, client, timeout)
     # Dask also gives up on trials that merely shared dying workers, so each is run again alone.
-    for alone in lost:
-        lost_again: list[Trial] = []
-        yield from _run(iter([alone]), client, 1, timeout, lost_again)
-        yield from (failure(trial, 'its worker died each time') for trial in lost_again)
+    for trial in lost:
+        if (yield from _run(iter([trial]), client, timeout)):
+            yield failure(trial, 'its worker died each time')
 
 
 def _outcome_in_child(trial: Trial, timeout: float) -> Outcome:
@@ -65,11 +60,13 @@ def _outcome_in_child(trial: Trial, timeout: float) -> Outcome:
 
 
 def _run(
-    trials: Iterator[Trial], client: Any, window: int, timeout: float, lost: list[Trial]
-) -> Iterator[Outcome]:
+    trials: Iterator[Trial], client: Any, timeout: float
+) -> Generator[Outcome, None, list[Trial]]:
+    """Return the trials that Dask gave up on."""
     from distributed import KilledWorker, as_completed
 
     running: dict[Any, Trial] = {}
+    lost = []
     finished = as_completed(loop=client.loop)
 
     def submit(count: int) -> None:
@@ -80,7 +77,7 @@ def _run(
             running[future] = trial
             finished.add(future)
 
-    submit(window)
+    submit(_WINDOW)
     for future in finished:
         trial = running.pop(future)
         try:
@@ -94,3 +91,4 @@ def _run(
         else:
             yield outcome
         submit(1)
+    return lost

@@ -126,9 +126,8 @@ def _next_message(workers: list[Worker], timeout: float) -> tuple[Worker, Outcom
         ready = wait([worker.connection for worker in workers], PERIOD)
         waited = min(time.monotonic() - started, 2 * PERIOD)  # a pause by Ctrl-Z is not a hang
         for worker in workers:
-            worker.stuck_for += (
-                0.0 if worker.heartbeat is None else waited
-            )  # it may still be starting
+            if worker.heartbeat is not None:  # otherwise it may still be starting
+                worker.stuck_for += waited
         for worker in workers:
             try:
                 message = worker.connection.recv() if worker.connection in ready else None

@@ -57,9 +57,8 @@ class Outcome(NamedTuple):
 def outcome_of(trial: Trial) -> Outcome:
     """Run a trial. Raises `RunError` only if this worker cannot run it correctly."""
     scenario = _scenario_of(trial.variant)
-    document = scenario.document | {'seed': trial.seed}
     try:
-        summary = run_trial(dataclasses.replace(scenario, seed=trial.seed, document=document))
+        summary = run_trial(dataclasses.replace(scenario, seed=trial.seed))
     except SheepdogError as error:
         return failure(trial, str(error))
     except (Exception, SystemExit) as error:  # noqa: BLE001
