@@ -1,6 +1,7 @@
 """Shows a launch's progress, and gives the summary at the end of each run."""
 
 import argparse
+import contextlib
 import sys
 from collections import defaultdict
 from pathlib import Path
@@ -13,7 +14,7 @@ from sheepdog_core.graph.messages import nanoseconds
 from sheepdog_core.herd import goal_distance_in
 from sheepdog_core.ros.followers import Follower
 from sheepdog_core.ros.heartbeat import HeartbeatMonitor
-from sheepdog_core.ros.process import NodeProcess, run_process
+from sheepdog_core.ros.process import NodeProcess, run_process, take_messages
 from sheepdog_core.ros.qos import LOGGED, STEPPED
 from sheepdog_core.ros.scenario_feed import ScenarioFeed
 from sheepdog_core.scenario import Scenario
@@ -54,12 +55,6 @@ class Monitor:
     def _on_event(self, event: Event) -> None:
         self._events[event.run].append(records.Event(event.step, event.kind, event.detail))
 
-    def _take_events(self) -> None:
-        """Events are published before the end of the run, but their callbacks may come later."""
-        with self._log.handle:
-            while taken := self._log.handle.take_message(Event, False):
-                self._on_event(taken[0])
-
     def _on_status(self, status: RunStatus) -> None:
         if status.phase == RunStatus.FINISHED:
             self._ending = status
@@ -83,7 +78,9 @@ class Monitor:
             return
         self._ending = None
         self._bar.close()
-        self._take_events()
+        # Events are published before the end of the run, but their callbacks may come later.
+        for event, _ in take_messages(self._log):
+            self._on_event(event)
         disturbances = self._summariser.disturbances(self._events[state.run], ended=True)
         summary = self._summariser.summary(ending.steps_per_second, disturbances)
         if self._summary_file:
@@ -96,11 +93,8 @@ class Monitor:
 
 
 def _run(process: NodeProcess) -> None:
-    monitor = Monitor(process.node('monitor'), process.arguments.summary)
-    try:
+    with contextlib.closing(Monitor(process.node('monitor'), process.arguments.summary)):
         process.spin()
-    finally:
-        monitor.close()
 
 
 def main() -> None:

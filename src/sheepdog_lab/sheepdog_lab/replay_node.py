@@ -5,6 +5,7 @@ Like the simulated world it has the parameter `rate`, /herd/pause and /herd/step
 """
 
 import argparse
+import contextlib
 import json
 from pathlib import Path
 from typing import Any
@@ -23,7 +24,7 @@ from sheepdog_core.ros.qos import LOGGED, STEPPED, WINDOW, latched
 from sheepdog_core.wording import say
 from sheepdog_lab.bags.reader import Bag
 from sheepdog_lab.bags.records import Topic
-from sheepdog_lab.bags.run_index import Frame, RunIndex
+from sheepdog_lab.bags.run_index import RunIndex
 from sheepdog_lab.progress import progress_bar
 from sheepdog_lab.ros.message_types import message_class
 from sheepdog_msgs.msg import Event, RunStatus, ScenarioRevision, Timeline
@@ -78,7 +79,7 @@ class Player:
             self._enter(RunStatus.RUNNING)
             if (time_left := self._playback.step_rate.time_left()) <= 0.0:
                 self._playback.note_step(options.period)
-                self._publish(self._next_frame())
+                self._publish_next()
             return max(time_left, 0.0)
         return None
 
@@ -95,17 +96,14 @@ class Player:
             say(f'cannot replay {topic.name!r} of type {topic.type!r}')
             return None
 
-    def _next_frame(self) -> Frame:
-        if (frame := next(self._frames, None)) is None:
-            raise RunError(f'{self._process.arguments.bag}: has changed during the replay')
-        return frame
-
     def _jump(self, step: int) -> None:
         self._frames, self._revision = self._index.frames(step), None
         self._playback.step_rate.interrupt()
-        self._publish(self._next_frame())
+        self._publish_next()
 
-    def _publish(self, frame: Frame) -> None:
+    def _publish_next(self) -> None:
+        if (frame := next(self._frames, None)) is None:
+            raise RunError(f'{self._process.arguments.bag}: has changed during the replay')
         state, status = frame.state, self._status
         if state.revision != self._revision and state.revision in self._index.revisions:
             self._revision = state.revision
@@ -147,11 +145,8 @@ def _run(process: NodeProcess) -> None:
     with Bag(process.arguments.bag) as bag:
         index = RunIndex(bag, timeline.run)
         timeline.first_step, timeline.last_step = index.steps[0], index.steps[-1]
-        player = Player(process, index, timeline)
-        try:
+        with contextlib.closing(Player(process, index, timeline)) as player:
             process.spin(player.advance)
-        finally:
-            player.close()
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """A scenario as the page needs it: what to draw, and what may be changed."""
 
+import contextlib
 import functools
 import json
 from collections.abc import Iterable, Mapping
@@ -35,10 +36,9 @@ class Scenes:
         """Rebuild a scenario. It has `parameters` only if its plug-ins may be, and can be, run."""
         document = json.loads(text)
         if all(value_at(document, key) in self._plugins[k] for key, k in _PLUGIN_KINDS.items()):
-            try:
+            # A bag may hold parameters of a plug-in that this machine lacks.
+            with contextlib.suppress(InputError):
                 return scenario_from_json(text)
-            except InputError:
-                pass  # a bag may hold parameters of a plug-in that this machine lacks
         return scenario_from_json(text, plugins=False)
 
     def describe(self, text: str) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The viewer's topics and services, polled from the web server's own thread."""
 
 import asyncio
+import itertools
 import time
 from collections import deque
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from std_srvs.srv import SetBool, Trigger
 from hw_bridge import topics as robot_topics
 from sheepdog_core.errors import InputError, RunError
 from sheepdog_core.graph import topics
+from sheepdog_core.ros.process import take_messages
 from sheepdog_core.ros.qos import LOGGED, latched
 from sheepdog_msgs.msg import FleetStatus, HerdState, Percept, RunStatus, ScenarioRevision, Timeline
 from sheepdog_msgs.srv import Change, MoveGoal, Reset, Seek, Step
@@ -55,10 +57,9 @@ class Graph:
     def poll(self) -> None:
         """Take all waiting messages. The executor would cost several times as much for each."""
         for subscription in self._node.subscriptions:
-            for _ in range(subscription.qos_profile.depth):
-                if not (taken := subscription.handle.take_message(subscription.msg_type, False)):
-                    break
-                subscription.callback(taken[0])
+            waiting = take_messages(subscription)
+            for message, _ in itertools.islice(waiting, subscription.qos_profile.depth):
+                subscription.callback(message)
 
     def say_watching(self) -> None:
         self._watching.publish(Empty())

@@ -35,8 +35,8 @@ class Context:
 
         return AgentView(body, sheep_count)
 
-    async def work(self, job: Callable[[], Result]) -> Result:
-        return await asyncio.get_running_loop().run_in_executor(self._worker, job)
+    async def work(self, job: Callable[..., Result], *arguments: Any) -> Result:
+        return await asyncio.get_running_loop().run_in_executor(self._worker, job, *arguments)
 
     def describe_scene(self, text: str) -> tuple[dict[str, Any], dict[str, Any] | None]:
         """Describe a scenario and its landscape, if it has one. Call it through `work`."""

@@ -41,9 +41,7 @@ class UpdateStream:
         context, launch = self._context, self._context.launch
         update: dict[str, Any] = {}
         if new_scene := self._is_new('scenario', text := launch.scenario):
-            update['scene'], landscape = await context.work(
-                lambda: context.describe_scene(str(text))
-            )
+            update['scene'], landscape = await context.work(context.describe_scene, text)
             if self._is_new('landscape', landscape):
                 update['landscape'] = landscape
         if self._is_new('status', launch.status):
@@ -54,9 +52,8 @@ class UpdateStream:
         if history:
             update['history'] = history
         state, percept = self._latest_step() if 'scenario' in self._sent else (None, None)
-        if state and any(
-            [self._is_new('state', state), self._is_new('percept', percept), new_scene]
-        ):
+        news = [self._is_new('state', state), self._is_new('percept', percept), new_scene]
+        if state and any(news):
             update['state'] = launch.describe(state)
             update['state']['agentView'] = await self._describe_view(state, percept)
         return encode(update, state if 'state' in update else None) if update else None
