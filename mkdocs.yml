@@ -42,7 +42,7 @@ nav:
       - reference/protocol.md
       - reference/upgrading.md
   - Explanation:
-      - explanation/architecture.md
+      - architecture.md
       - explanation/model.md
       - explanation/replication.md
       - explanation/dogs.md
