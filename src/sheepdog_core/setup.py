@@ -1,11 +1,8 @@
 """How colcon builds sheepdog_core."""
 
-from pathlib import Path
-
 from setuptools import find_packages, setup
 
 NAME = 'sheepdog_core'
-NODES = sorted(module.stem for module in Path(NAME).glob('*_node.py'))
 
 setup(
     name=NAME,
@@ -17,7 +14,4 @@ setup(
         (f'share/{NAME}', ['package.xml']),
     ],
     extras_require={'test': ['pytest']},
-    entry_points={
-        'console_scripts': [f'{node} = {NAME}.{node}:main' for node in NODES],
-    },
 )

@@ -33,8 +33,7 @@ class LockStep:
         self._scenario = scenario = director.scenario
         self._world: World | None = None  # None until a run's first step
         self._stamps = deque([BEFORE_START], maxlen=WINDOW)
-        self._watchdog = Watchdog()
-        self._watchdog.restart(process.arguments.start_timeout)
+        self._watchdog = Watchdog(process.arguments.start_timeout)
         node = director.node
         self._replies = Replies(node, scenario)
         self._clock = node.create_publisher(Clock, topics.CLOCK, 10)
@@ -102,7 +101,7 @@ class LockStep:
         stamp = 0 if self._stamps[-1] == BEFORE_START else self._stamps[-1] + period
         self._stamps.append(stamp)
         self._replies.expect(stamp)
-        self._watchdog.restart(timeout)
+        self._watchdog = Watchdog(timeout)
         self._director.publish_state(world.herd, stamp, dogs)
         self._clock.publish(Clock(clock=stamp_of(stamp)))
 
@@ -110,7 +109,7 @@ class LockStep:
         if self._director.status.phase != RunStatus.FINISHED:
             self._enter(RunStatus.FINISHED)
             self._playback.step_rate.interrupt()
-            self._watchdog.restart(self._process.arguments.start_timeout)
+            self._watchdog = Watchdog(self._process.arguments.start_timeout)
         elif self._director.may_close:
             self._process.stop()
 

@@ -96,9 +96,8 @@ def _check_given(scenario: Scenario, positions: Floats, first: int) -> None:
         )
     }
     if arena.boundary:
-        faults['on or beyond arena.boundary'] = ~shapely.contains(
-            arena.boundary, points
-        ) | shapely.dwithin(arena.boundary.exterior, points, radius)
+        touching = shapely.dwithin(arena.boundary.exterior, points, radius)
+        faults['on or beyond arena.boundary'] = touching | ~shapely.contains(arena.boundary, points)
     for fault, bodies in faults.items():
         if bodies.any():
             problem = f'{fault}; give it a position at least one radius clear'

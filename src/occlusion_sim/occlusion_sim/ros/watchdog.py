@@ -10,10 +10,7 @@ from sheepdog_core.wording import listed, say
 class Watchdog:
     """Names the nodes that a step has waited too long for."""
 
-    def __init__(self) -> None:
-        self.restart(0.0)
-
-    def restart(self, timeout: float) -> None:
+    def __init__(self, timeout: float) -> None:
         self._timeout = timeout
         self._since: float | None = None
         self._warned = False

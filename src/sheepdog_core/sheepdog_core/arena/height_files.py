@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import shapely
 
 from sheepdog_core.arena.degrees import ask_for_origin, could_be_degrees, in_metres
 from sheepdog_core.arena.height_map import Bounds, HeightMap
@@ -174,9 +175,7 @@ def _placed(raster: _Raster, arena: Arena, boundary: Bounds | None, unit: float)
     if not np.all(np.ptp(ends, axis=0) > 0.0):
         raise InputError('has cells of no size; give arena.ground.extent')
     (west, south), (east, north) = ends.min(axis=0).tolist(), ends.max(axis=0).tolist()
-    if boundary and not polygon_of(((west, south), (east, north))).intersects(
-        polygon_of((boundary[:2], boundary[2:]))
-    ):
+    if boundary and shapely.box(west, south, east, north).disjoint(shapely.box(*boundary)):
         raise InputError(
             f'starts at [{west / unit:.10g}, {south / unit:.10g}], and lies wholly outside '
             'arena.boundary; place it with arena.ground.extent'

@@ -164,7 +164,7 @@ def _validate_plugins(
 
 
 def _parameters_class(kind: int, active: Plugin, section: str) -> type:
-    species = KIND_NAMES[kind]
+    key = f'{KIND_NAMES[kind]}.{section}'
     if section in active.sections:
         return active.behaviour.Parameters
     if section in active.classes:
@@ -172,12 +172,10 @@ def _parameters_class(kind: int, active: Plugin, section: str) -> type:
         return active.classes[section].Parameters
     if section not in installed(kind):
         known = [*settings_of(_SPECIES[kind]), *installed(kind), active.section, *active.classes]
-        raise SettingError(f'{species}.{section}', f'unknown key; {suggest(section, known)}')
+        raise SettingError(key, f'unknown key; {suggest(section, known)}')
     plugin = load_plugin(kind, section)
     if plugin.section != section:
-        raise SettingError(
-            f'{species}.{section}', f'its parameters belong under {species}.{plugin.section}'
-        )
+        raise SettingError(key, f'its parameters belong under {KIND_NAMES[kind]}.{plugin.section}')
     return plugin.behaviour.Parameters
 
 

@@ -78,9 +78,7 @@ class Director:
         node.create_service(MoveGoal, topics.MOVE_GOAL, self._on_move_goal)
         node.create_subscription(PoseStamped, '/goal_pose', self._on_goal_pose, 1)  # from RViz
         owners = {f'{name}.': process.node(name, parameters=True) for name in ('sheep', 'dog')}
-        self._parameters = ScenarioParameters(
-            {'': node, **owners}, self.scenario, self.checked, self.change
-        )
+        self._parameters = ScenarioParameters({'': node, **owners}, self.checked, self.change)
         self._revise(self.scenario)
         self._statuses.publish(self.status)
         self._heartbeat = Heartbeat(node)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
@@ -15,26 +16,21 @@ from sheepdog_core.scenario import Scenario
 from sheepdog_core.settings import Setting
 
 
+@dataclass
 class ScenarioParameters:
     """`sheep.KEY` is the parameter KEY of /sheep, `dog.KEY` of /dog, and the rest are /world's.
 
     One node per species owns them, since parameter services on every agent halve the step rate.
     """
 
-    def __init__(
-        self,
-        nodes: dict[str, Node],
-        scenario: Scenario,
-        check: Callable[[dict[str, Any]], object],
-        change: Callable[[dict[str, Any]], object],
-    ) -> None:
-        """`nodes` are by the prefix of their keys: 'sheep.', 'dog.' and ''."""
-        self._nodes = nodes
-        self._check_changes, self._change = check, change
+    nodes: dict[str, Node]  # by the prefix of their keys: 'sheep.', 'dog.' and ''
+    check: Callable[[dict[str, Any]], object]
+    change: Callable[[dict[str, Any]], object]
+
+    def __post_init__(self) -> None:
         self._settings: dict[str, Setting] = {}
         self._busy = False
-        self.show(scenario)
-        for prefix, node in nodes.items():
+        for prefix, node in self.nodes.items():
             node.add_on_set_parameters_callback(lambda given, p=prefix: self._check(p, given))
             node.add_post_set_parameters_callback(lambda given, p=prefix: self._apply(p, given))
 
@@ -43,8 +39,8 @@ class ScenarioParameters:
         self._busy = True
         self._settings |= live_settings(scenario)
         for key, declared in self._settings.items():
-            prefix = max((p for p in self._nodes if key.startswith(p)), key=len)
-            node, name = self._nodes[prefix], key.removeprefix(prefix)
+            prefix = max((p for p in self.nodes if key.startswith(p)), key=len)
+            node, name = self.nodes[prefix], key.removeprefix(prefix)
             value = _as_parameter(value_at(scenario.document, key))
             if not node.has_parameter(name):
                 node.declare_parameter(name, value, _descriptor(declared), ignore_override=True)
@@ -63,14 +59,14 @@ class ScenarioParameters:
     def _check(self, prefix: str, parameters: list[Parameter]) -> SetParametersResult:
         try:
             if changes := self._changes(prefix, parameters):
-                self._check_changes(changes)
+                self.check(changes)
         except InputError as error:
             return SetParametersResult(successful=False, reason=str(error))
         return SetParametersResult(successful=True)
 
     def _apply(self, prefix: str, parameters: list[Parameter]) -> None:
         if changes := self._changes(prefix, parameters):
-            self._change(changes)
+            self.change(changes)
 
 
 def _descriptor(declared: Setting) -> ParameterDescriptor:

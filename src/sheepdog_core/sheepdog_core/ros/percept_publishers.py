@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from rclpy.node import Node
+from rclpy.publisher import Publisher
 
 from sheepdog_core.agents.percepts import Percepts, part_of
 from sheepdog_core.graph import topics
@@ -21,15 +22,11 @@ class PerceptPublishers:
         self._flock = first < end and node.create_publisher(
             FlockPercepts, topics.FLOCK_PERCEPTS, BULKY
         )
-        self._publishers, self._messages = [], []
+        self._messages: dict[int, dict[Publisher, Percept]] = {SHEEP: {}, DOG: {}}
         for kind, count in ((SHEEP, first), (DOG, scenario.dog.count)):
-            names = [agent_name(kind, number) for number in range(count)]
-            topic_names = (f'/{name}/{topics.PERCEPT}' for name in names)
-            self._publishers.append(
-                [node.create_publisher(Percept, t, STEPPED) for t in topic_names]
-            )
-            self._messages.append([Percept() for _ in names])
-            for message, name in zip(self._messages[-1], names, strict=True):
+            for name in (agent_name(kind, number) for number in range(count)):
+                publisher = node.create_publisher(Percept, f'/{name}/{topics.PERCEPT}', STEPPED)
+                self._messages[kind][publisher] = message = Percept()
                 message.header.frame_id = topics.body_frame(name)
 
     def publish(self, sensed: Sequence[Percepts], state: HerdState) -> None:
@@ -39,11 +36,9 @@ class PerceptPublishers:
             flock.header.stamp = state.header.stamp
             fill_flock(flock, part_of(sensed[SHEEP], *self._in_flock))
             self._flock.publish(flock)
-        for publishers, messages, percepts in zip(
-            self._publishers, self._messages, sensed, strict=True
-        ):
-            fill_percepts(messages, percepts)
-            for publisher, message in zip(publishers, messages, strict=True):
+        for kind, messages in self._messages.items():
+            fill_percepts(list(messages.values()), sensed[kind])
+            for publisher, message in messages.items():
                 message.header.stamp = state.header.stamp
                 message.run, message.revision = state.run, state.revision
                 publisher.publish(message)
