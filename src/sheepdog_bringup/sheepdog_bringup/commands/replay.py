@@ -10,6 +10,7 @@ from pathlib import Path
 
 from sheepdog_bringup.plan.arguments import DEFAULT_RATE
 from sheepdog_bringup.plan.replaying import planned_replay
+from sheepdog_bringup.scenario_options import add_set_option
 from sheepdog_bringup.supervisor import supervise
 from sheepdog_core.errors import InputError
 from sheepdog_core.files.outputs import check_output, check_plot_format
@@ -40,13 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add('--no-view', action='store_true', help='do not serve the browser view')
     add = parser.add_argument_group('comparing with another strategy').add_argument
     add('--strategy', metavar='NAME', help='an installed strategy, or FILE.py[:CLASS]')
-    add(
-        '--set',
-        action='append',
-        default=[],
-        metavar='KEY=VALUE',
-        help='change a key, such as a gain',
-    )
+    add_set_option(add, 'change a key, such as a gain')
     add('--json', action='store_true', help='print the differences as JSON')
     add('--plot', type=Path, metavar='FILE.png', help='draw them')
 

@@ -143,10 +143,8 @@ def _report(
     stats: Statistics,
     measures: list[str],
 ) -> None:
-    from sheepdog_lab.sweep.results.report import (  # Matplotlib is slow to load
-        ReportInfo,
-        write_report,
-    )
+    # Matplotlib is slow to load.
+    from sheepdog_lab.sweep.results.report import ReportInfo, write_report
 
     seeds = design.seeds
     scenario = str(arguments.out / folder.scenario_names(design)[0])

@@ -10,10 +10,9 @@ from sheepdog_bringup.interrupts import ending_at_once
 from sheepdog_bringup.scenario_options import add_scenario_options, overrides_of
 from sheepdog_core.files.outputs import check_output, check_plot_format, replacing
 from sheepdog_core.loading import load_scenario
-from sheepdog_core.scenario import Scenario
 from sheepdog_lab.measures.summary_text import as_json, summary_as_text
 from sheepdog_lab.progress import progress_bar
-from sheepdog_lab.tracks.frames import TRACKS_HEADER, ThinnedTracks, Tracks, Watcher, write_rows
+from sheepdog_lab.tracks.frames import TRACKS_HEADER, ThinnedTracks, Watcher, write_rows
 from sheepdog_lab.trials.trial import run_trial
 
 
@@ -42,7 +41,11 @@ def run(arguments: argparse.Namespace) -> int:
             watchers.append(drawn.add)
         summary = run_trial(scenario, watchers)
     if arguments.plot:
-        _plot(drawn.tracks(), scenario, arguments.plot)
+        from sheepdog_lab.reports.track_plot import track_figure  # Matplotlib is slow to load
+
+        figure = track_figure(drawn.tracks(), scenario)
+        with replacing(arguments.plot) as draft:
+            figure.savefig(draft, format=arguments.plot.suffix[1:].lower())
     sys.stdout.write(as_json(summary) if arguments.json else summary_as_text(summary))
     return 0
 
@@ -54,10 +57,3 @@ def _check_outputs(arguments: argparse.Namespace) -> None:
     for path in filter(None, (arguments.tracks, arguments.plot)):
         check_output(path, in_use)
         in_use.append(path)
-
-
-def _plot(tracks: Tracks, scenario: Scenario, path: Path) -> None:
-    from sheepdog_lab.reports.track_plot import track_figure  # Matplotlib is slow to load
-
-    with replacing(path) as draft:
-        track_figure(tracks, scenario).savefig(draft, format=path.suffix[1:].lower())

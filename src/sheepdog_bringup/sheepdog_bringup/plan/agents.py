@@ -27,13 +27,16 @@ def agent_processes(launch: Launch) -> list[Process]:
     processes = []
     for kind, count in counts.items():
         share = 1 if arguments.processes == 'each' else max(count, 1)
-        processes += [_host(launch, kind, first, share) for first in range(0, count, share)]
+        processes += [_host(kind, first, share) for first in range(0, count, share)]
     if counts[SHEEP] < scenario.sheep.count:
-        remote = arguments.only == 'agents'
-        options = ('--follow-world',) * remote
-        flock = Process(topics.FLOCK, 'sheep_agent', 'flock_node', options, leads=remote)
-        processes.append(flock._replace(expendable=arguments.backend != 'sim'))
-    return processes
+        processes.append(Process(topics.FLOCK, 'sheep_agent', 'flock_node'))
+    if arguments.only == 'agents':
+        processes = [
+            each._replace(arguments=(*each.arguments, '--follow-world'), leads=True)
+            for each in processes
+        ]
+    # The bridge stops a robot whose agent has died, and the others go on.
+    return [each._replace(expendable=arguments.backend != 'sim') for each in processes]
 
 
 def step_topics(launch: Launch) -> list[str]:
@@ -55,15 +58,11 @@ def _own_nodes(launch: Launch) -> dict[int, int]:
     return {SHEEP: launch.scenario.sheep.first_of_flock, DOG: launch.scenario.dog.count}
 
 
-def _host(launch: Launch, kind: int, first: int, count: int) -> Process:
+def _host(kind: int, first: int, count: int) -> Process:
     name = agent_name(kind, first)
-    remote = launch.arguments.only == 'agents'
     return Process(
         name if count == 1 else f'{name} to {agent_name(kind, first + count - 1)}',
         f'{KIND_NAMES[kind]}_agent',
         f'{KIND_NAMES[kind]}_node',
-        (f'--first={first}', f'--count={count}', *(['--follow-world'] * remote)),
-        leads=remote,
-        # The bridge stops a robot whose agent has died, and the others go on.
-        expendable=launch.arguments.backend != 'sim',
+        (f'--first={first}', f'--count={count}'),
     )

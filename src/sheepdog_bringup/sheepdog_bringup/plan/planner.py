@@ -8,11 +8,10 @@ from pathlib import Path
 from sheepdog_bringup.compiling import compile_rules
 from sheepdog_bringup.plan.agents import agent_processes
 from sheepdog_bringup.plan.arguments import LaunchArguments
+from sheepdog_bringup.plan.observers import observer_processes
 from sheepdog_bringup.plan.parts import Launch, Plan, Process
-from sheepdog_bringup.plan.recording import recording_processes
 from sheepdog_bringup.plan.robots import robot_processes
 from sheepdog_bringup.plan.simulation import simulation_processes
-from sheepdog_bringup.plan.viewing import viewing_processes
 from sheepdog_bringup.ros_env.domains import claimed_network
 from sheepdog_bringup.ros_env.setup import require_ros
 from sheepdog_bringup.scenario_options import overrides_of
@@ -50,12 +49,7 @@ def _processes(launch: Launch) -> list[Process]:
     agents = agent_processes(launch)
     if arguments.only == 'agents':
         return agents
-    summary = (f'--summary={arguments.summary}',) if arguments.summary else ()
-    observers = [Process('monitor', 'sheepdog_lab', 'monitor_node', summary, follows=True)]
-    if arguments.record:
-        observers += recording_processes(launch)
-    if arguments.view:
-        observers += viewing_processes(launch)
+    observers = observer_processes(launch)
     launch.followers.extend(process.name for process in observers if process.follows)
     world = simulation_processes(launch) if arguments.backend == 'sim' else robot_processes(launch)
     return [*world, *observers, *(() if arguments.only else agents)]

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from sheepdog_bringup.plan.observers import viewer_process
 from sheepdog_bringup.plan.parts import Plan, Process
-from sheepdog_bringup.plan.viewing import viewer_process
 from sheepdog_bringup.ros_env.domains import claimed_network
 from sheepdog_bringup.ros_env.setup import require_ros
 from sheepdog_core.arrays import Floats

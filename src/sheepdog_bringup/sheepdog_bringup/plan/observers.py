@@ -1,0 +1,49 @@
+"""The processes that watch a run: the monitor, the recorder and the browser view."""
+
+import dataclasses
+import json
+
+from sheepdog_bringup.plan.agents import step_topics
+from sheepdog_bringup.plan.parts import Launch, Process
+from sheepdog_core.files.outputs import check_output
+from sheepdog_lab.bags.provenance import describe_software
+from sheepdog_lab.bags.writer import refuse_existing
+from sheepdog_viewer.web.address import wanted_address
+
+
+def observer_processes(launch: Launch) -> list[Process]:
+    arguments, sheep, dog = launch.arguments, launch.scenario.sheep, launch.scenario.dog
+    summary = (f'--summary={arguments.summary}',) if arguments.summary else ()
+    observers = [Process('monitor', 'sheepdog_lab', 'monitor_node', summary, follows=True)]
+    if arguments.record:
+        observers.append(_recorder_process(launch))
+    if arguments.view:
+        plugins = (f'--sheep-model={sheep.model}', f'--dog-strategy={dog.strategy}')
+        observers.append(viewer_process(*plugins))
+    return observers
+
+
+def viewer_process(*options: str) -> Process:
+    """Plan the viewer. Without `options` it runs no plug-in file, as a replay needs."""
+    wanted_address()  # a bad one is refused before anything starts
+    return Process('viewer', 'sheepdog_viewer', 'viewer_node', options, expendable=True)
+
+
+def _recorder_process(launch: Launch) -> Process:
+    arguments = launch.arguments
+    assert arguments.record
+    refuse_existing(arguments.record)
+    check_output(arguments.record, filter(None, [arguments.summary]))
+    provenance = describe_software(launch.scenario) | {
+        'launch': dataclasses.asdict(arguments),
+        'seed': launch.scenario.seed,
+        'tags': launch.scenario.tags,
+    }
+    file = launch.folder / 'provenance.json'
+    file.write_text(json.dumps(provenance, default=str), encoding='utf-8')
+    options: tuple[str, ...] = (f'--folder={arguments.record}', f'--provenance={file}')
+    if arguments.backend == 'sim':
+        options += tuple(f'--step-topic={name}' for name in step_topics(launch))
+    else:
+        options += ('--bag-per-run',)
+    return Process('recorder', 'sheepdog_lab', 'recorder_node', options, follows=True, saves=True)
