@@ -50,7 +50,6 @@ class LightEstimator:
         locate_light(np.zeros(4), 1.0, 1.0)  # Numba must not stall the first report
 
     def configure(self, scenario: Scenario) -> None:
-        """Take up a changed scenario."""
         self._scenario, entries = scenario, self._roster.robots
         self._calibrations = {
             name: calibration_of(entries[name], scenario) for name in self._agents

@@ -95,7 +95,6 @@ class Coordinator:
                 self.close()
 
     def close(self) -> None:
-        """Let go of the port."""
         port, self._port = self._port, None
         self.problem = f'{self.path} was lost'
         if port is not None:

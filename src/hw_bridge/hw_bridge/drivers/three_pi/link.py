@@ -3,6 +3,7 @@
 import math
 import random
 from collections import deque
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from hw_bridge.drivers.driver import COMMAND_LIFETIME, LOST_AFTER
@@ -54,28 +55,24 @@ class RobotClock:
         return reading_ms / 1000 - self._offset
 
 
+@dataclass(eq=False)
 class Link:
     """Sends one robot its commands. It never waits, so one robot's trouble cannot delay another."""
 
-    def __init__(
-        self,
-        address: int,
-        coordinator: Coordinator,
-        own_slot: int,
-        schedule: Schedule,
-        cadence: Cadence,
-    ) -> None:
-        self.address = address
-        self.coordinator = coordinator
-        self.own_slot = own_slot
-        self.schedule = schedule
-        self.cadence = cadence
+    address: int
+    coordinator: Coordinator
+    own_slot: int
+    schedule: Schedule
+    cadence: Cadence
+
+    def __post_init__(self) -> None:
         self.clock = RobotClock()
         self.report: Report | None = None
         self.heard_at = -math.inf
         self.delivered_at = -math.inf  # when the last command that arrived was sent
         self.timeouts = 0  # of commands, while the robot drove
-        self._random = random.Random(address)
+        self.due = -math.inf  # when the next command should go; a new stop is due before any other
+        self._random = random.Random(self.address)
         self._wrong_version = ''
         self._short_address = xbee.UNKNOWN_SHORT_ADDRESS
         self._motors = STOPPED
@@ -83,7 +80,7 @@ class Link:
         self._has_news = False
         self._stop_frames: set[int] | None = None  # the ids of a new stop, until one has arrived
         self._zero_token = 0
-        self._due = self._sent_at = -math.inf
+        self._sent_at = -math.inf
         self._unanswered: dict[int, float] = {}  # when each frame was sent, by id
         self._deliveries: deque[bool] = deque(maxlen=50)
 
@@ -91,11 +88,6 @@ class Link:
     def delivery(self) -> float:
         """The fraction of recent commands that arrived."""
         return sum(self._deliveries) / max(len(self._deliveries), 1)
-
-    @property
-    def due(self) -> float:
-        """When the next command should go. For a new stop, that is earlier than any other."""
-        return self._due
 
     @property
     def imu_ready(self) -> bool:
@@ -119,10 +111,10 @@ class Link:
     def drive(self, motors: tuple[int, int], until: float) -> None:
         """Have the motors run at these steps, and stop at `until` even if we fall silent."""
         if motors == STOPPED != self._motors:
-            self._due, self._has_news, self._stop_frames = -math.inf, True, set()
+            self.due, self._has_news, self._stop_frames = -math.inf, True, set()
         elif motors != STOPPED and (motors, until) != (self._motors, self._motors_until):
             # Soon, but an agent that floods us must not flood the air.
-            self._due = min(self._due, self._sent_at + self.cadence.command / 2)
+            self.due = min(self.due, self._sent_at + self.cadence.command / 2)
             self._has_news, self._stop_frames = True, None
         self._motors, self._motors_until = motors, until
 
@@ -174,7 +166,7 @@ class Link:
             if delivered:
                 self._stop_frames = None
             else:
-                self._due = -math.inf
+                self.due = -math.inf
 
     def forget_frames(self) -> None:
         """Expect no status for the frames sent so far: the radio has restarted or gone."""
@@ -182,11 +174,10 @@ class Link:
 
     def send_if_due(self, now: float) -> None:
         """Send a command if it is new, or if it is time to repeat it."""
-        if now >= self._due and now - self.heard_at < LOST_AFTER and self._has_room(now):
+        if now >= self.due and now - self.heard_at < LOST_AFTER and self._has_room(now):
             self.send(now)
 
     def send(self, now: float) -> None:
-        """Send a command at once."""
         if self.report is None:
             return
         frame_id, fits = self.coordinator.next_frame_id(), self.coordinator.has_room
@@ -206,7 +197,7 @@ class Link:
             wait = self.cadence.command / 4
         else:
             wait = 1.2 * self.cadence.command  # a keep-alive, unless news comes first
-        self._due, self._has_news = now + wait, False
+        self.due, self._has_news = now + wait, False
 
     def _has_room(self, now: float) -> bool:
         # A frame for a dead node ties up one of the radio's few buffers for seconds.

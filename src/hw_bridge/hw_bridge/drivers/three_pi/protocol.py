@@ -82,7 +82,6 @@ def with_crc(content: bytes) -> bytes:
 
 
 def encode_command(command: Command) -> bytes:
-    """Return the command's payload."""
     times = command.stamp % 2**32, command.herd_time % 2**32, command.lifetime_ms
     flashing = command.own_slot, *command.schedule
     ending = command.report_ms, command.zero_token

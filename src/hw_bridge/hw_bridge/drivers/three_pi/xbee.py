@@ -145,15 +145,10 @@ class Parser:
             if size <= MAX_FRAME_DATA and len(line) < size + 3 and not ended:
                 self._pending = stream[start:]
                 break
-            if 0 < size <= min(MAX_FRAME_DATA, len(line) - 3) and _checksum_holds(
-                line[2 : size + 3]
-            ):
+            checksum_holds = sum(line[2 : size + 3]) % 256 == 0xFF
+            if 0 < size <= min(MAX_FRAME_DATA, len(line) - 3) and checksum_holds:
                 if frame := _decode(line[2 : size + 2]):
                     frames.append(frame)
                 following = stream.find(START, start + size + 4)
             start = following
         return frames
-
-
-def _checksum_holds(data_and_checksum: bytes) -> bool:
-    return sum(data_and_checksum) % 256 == 0xFF
