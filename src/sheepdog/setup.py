@@ -1,17 +1,4 @@
-"""How colcon builds sheepdog."""
+import runpy
+from pathlib import Path
 
-from setuptools import find_packages, setup
-
-NAME = 'sheepdog'
-
-setup(
-    name=NAME,
-    version='0.1.0',
-    packages=find_packages(include=[NAME, f'{NAME}.*']),
-    package_data={NAME: ['py.typed']},
-    data_files=[
-        ('share/ament_index/resource_index/packages', [f'resource/{NAME}']),
-        (f'share/{NAME}', ['package.xml']),
-    ],
-    extras_require={'test': ['pytest']},
-)
+runpy.run_path(str(Path(__file__).resolve().parents[1] / 'colcon_setup.py'))

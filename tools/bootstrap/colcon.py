@@ -23,6 +23,7 @@ def layout(package: Path) -> str:
     names = [path.relative_to(package) for path in files]
     kept = [str(name) for name in names if not {'__pycache__', 'build'} & set(name.parts)]
     manifests = [package / name for name in ('package.xml', 'setup.cfg', 'setup.py')]
+    manifests += [package.with_name('colcon_setup.py'), package.parents[1] / 'pyproject.toml']
     return toolchain.fingerprint(*manifests, *sorted(kept))
 
 

@@ -118,6 +118,7 @@ def test_a_quiet_tool_is_heard_only_when_it_fails(capfd, tmp_path):
         ('config/__pycache__/old.pyc', False),
         ('src/herd/herd/new_node.py', True),
         ('src/herd/setup.py', True),
+        ('pyproject.toml', True),
         ('config/rosters/new.yaml', True),
     ],
 )
