@@ -58,7 +58,7 @@ def main() -> None:
         Watchdog(node, '/' + arguments.topic.lstrip('/'), not arguments.twist, arguments.timeout)
     except rclpy.exceptions.NameValidationException:
         parser.error(f'{arguments.topic!r} is not a topic; write it like /dog/cmd_vel')
-    print(f'watching {arguments.topic}', flush=True)  # noqa: T201
+    print(f'watching {arguments.topic}', flush=True)
     with contextlib.suppress(KeyboardInterrupt, ExternalShutdownException):
         rclpy.spin(node)
 

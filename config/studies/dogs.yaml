@@ -1,5 +1,5 @@
 # docs/explanation/dogs.md has the result.
-# benchmarks/tune_dogs.py found the keys under `adjust`, on other seeds.
+# benchmarks/studies/tune_dogs.py found the keys under `adjust`, on other seeds.
 format_version: 1
 title: Every dog against every sheep model
 description: >-

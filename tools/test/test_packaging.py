@@ -121,7 +121,10 @@ def test_pyproject_lists_the_libraries_that_are_imported_and_no_others():
         (['oldest'], PROJECT['dependencies'] + PYPROJECT['dependency-groups']['oldest']),
         (['base', 'jazzy'], PROJECT['optional-dependencies']['ros']),
         (['base', 'kilted'], PROJECT['optional-dependencies']['ros-kilted']),
-        (['base', 'camera', 'dask', 'gis', 'mujoco', 'test'], PYPROJECT['dependency-groups']['test']),
+        (
+            ['base', 'camera', 'dask', 'gis', 'mujoco', 'test'],
+            PYPROJECT['dependency-groups']['test'],
+        ),
     ],
 )
 def test_the_pins_follow_pyproject(files, requirements):

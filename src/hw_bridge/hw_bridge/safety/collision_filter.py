@@ -44,7 +44,9 @@ class CollisionFilter:
         """Return the nearest safe velocity, and what slowed the robot, if anything did."""
         safety, speed = self._safety, abs(velocity.forward)
         unseen = max(monitor.unconfirmed - _UNNOTICED, 0.0)
-        stopping = Stopping(max(safety.reaction_time, monitor.seen_delay), safety.acceleration, unseen)
+        stopping = Stopping(
+            max(safety.reaction_time, monitor.seen_delay), safety.acceleration, unseen
+        )
         own = self._own_safety.get(name, safety)
         near_bodies = Stopping(max(own.reaction_time, monitor.seen_delay), own.acceleration, unseen)
         margin = own.margin * self._radii[name]

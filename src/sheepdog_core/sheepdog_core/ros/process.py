@@ -54,8 +54,12 @@ class NodeProcess:
         self._nodes.append(node)
         if len(self._nodes) == 1:
             check_confinement()
-        self._stale = True
+        self.refresh()
         return node
+
+    def refresh(self) -> None:
+        """Notice subscriptions, services and timers that were made while spinning."""
+        self._stale = True
 
     def stop(self, *_: object) -> None:
         """Make `spin` return."""

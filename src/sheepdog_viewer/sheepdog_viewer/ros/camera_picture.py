@@ -1,4 +1,4 @@
-"""The tracker's latest picture. It draws one only while somebody listens, so listen only on demand."""
+"""The tracker's latest picture. Drawing it takes time, so we subscribe only on demand."""
 
 import math
 import time

@@ -1,6 +1,6 @@
 """Tune every dog of config/studies/dogs.yaml for each sheep model, all with the same effort.
 
-Run it with `./sheepdog exec python benchmarks/tune_dogs.py [HERD[:DOG]]...`. It prints the study's
+Run it with `./sheepdog exec python benchmarks/studies/tune_dogs.py [HERD[:DOG]]...`. It prints the study's
 `adjust` entries. The search is random, with steps that shrink, from each dog's defaults.
 """
 

@@ -1,6 +1,6 @@
 """Plot the error of the light estimate (equations 15 and 16) into docs/images/light-error.png.
 
-Run it with `./sheepdog exec python benchmarks/light_error.py`.
+Run it with `./sheepdog exec python benchmarks/studies/light_error.py`.
 """
 
 import dataclasses
@@ -15,7 +15,7 @@ from sheepdog_core.arrays import Floats
 from sheepdog_core.scenario.robot_schema import Light
 from sheepdog_lab.reports.page import figure_style
 
-IMAGE = Path(__file__).parents[1] / 'docs' / 'images' / 'light-error.png'
+IMAGE = Path(__file__).parents[2] / 'docs' / 'images' / 'light-error.png'
 DISTANCES = np.array([0.08, 0.1, 0.12, 0.15, 0.2, 0.3, 0.5, 0.75, 1.0, 1.5, 2.0, 2.25, 2.5, 3.0])
 ROBOTS = 1000
 CASES = {

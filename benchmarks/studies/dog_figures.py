@@ -2,7 +2,7 @@
 
 To draw new results, name the folder of a sweep after its study:
 
-    ./sheepdog exec python benchmarks/dog_figures.py --sweep dogs FOLDER
+    ./sheepdog exec python benchmarks/studies/dog_figures.py --sweep dogs FOLDER
 
 Its statistics then replace those in docs/data/. Without an option, the stored ones are drawn.
 """
@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 
 from sheepdog_lab.reports.page import figure_style
 
-DOCS = Path(__file__).parents[1] / 'docs'
+DOCS = Path(__file__).parents[2] / 'docs'
 STUDIES = sorted(path.stem for path in (DOCS / 'data').glob('*.csv'))
 LABELS = {
     'success_rate': 'trials that arrive (%)',
