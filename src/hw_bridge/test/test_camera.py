@@ -5,12 +5,15 @@ import cv2
 import numpy as np
 import pytest
 from camera_scene import Card, View, floor_cards, write_roster
+from hypothesis import given
+from hypothesis import strategies as st
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from hw_bridge.tracking.camera.charuco import BOARD, calibrate_lens
 from hw_bridge.tracking.camera.detection import TagDetector
 from hw_bridge.tracking.camera.feed import FROZEN, Feed, Frame
-from hw_bridge.tracking.camera.floor import BUMPED
+from hw_bridge.tracking.camera.floor import BUMPED, CameraPose
+from hw_bridge.tracking.camera.lens import Lens, as_points
 from hw_bridge.tracking.camera.printing import tag_pages
 from hw_bridge.tracking.camera.tracker import TagTracker
 from sheepdog_bringup.cli import main
@@ -56,6 +59,34 @@ def test_covered_floor_tags_are_borne_and_a_small_bump_is_not(tmp_path):
     assert not tracker.track(bumped, 0.2).measurements
     assert tracker.track(bumped, 0.3).measurements[0][2:] == (None, BUMPED)
     assert abs(tracker.track(bumped, 3.3).measurements[0].pose.position - (0.8 - 0.3j)) < 0.002
+
+
+def test_a_narrow_margin_on_a_dark_robot_is_enough(tmp_path):
+    view, dog = View(distance=3.0, blur=1.5), dataclasses.replace(DOG, body=0.11, margin=0.005)
+    tracker = TagTracker(write_roster(tmp_path, view, [dog]))
+    (found,) = tracker.track(view.picture([*floor_cards(), dog]), 0.0).measurements
+    assert not found.problem
+    assert abs(found.pose.position - (0.8 - 0.3j)) < 0.002
+
+
+@given(
+    st.builds(
+        View,
+        distance=st.floats(2, 3.5),
+        tilt=st.floats(0, 30),
+        azimuth=st.floats(0, 360),
+        roll=st.floats(-180, 180),
+        distortion=st.tuples(st.floats(-0.3, 0.1), *map(st.just, (0.09, 0.001, -0.001, 0))),
+    ),
+    st.complex_numbers(max_magnitude=1.3),
+    st.floats(0, 0.25),
+)
+def test_a_projected_point_is_located_again(view, point, height):
+    axes, place = view.frame
+    lens, pose = Lens(view.size, view.matrix, np.array(view.distortion)), CameraPose(axes.T, place)
+    pixels = as_points(view.project([(point.real, point.imag, height)]))
+    assert abs(pose.locate(lens.rays(pixels), height) - point) < 1e-4
+    assert abs(lens.pixels(pose.rays(np.array([point]), height)) - pixels) < 1e-6
 
 
 @pytest.mark.parametrize('noisy', [True, False])

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
-from hw_bridge.tracking.camera.lens import Image, Points, as_points
+from hw_bridge.tracking.camera.lens import Image, Points, as_pairs, as_points
 from sheepdog_core.arrays import Floats
 from sheepdog_core.errors import InputError, excerpt, suggest
 
@@ -19,6 +19,8 @@ _ALONG = np.linspace(0.15, 0.85, 12)  # where an edge is sampled
 _ACROSS = np.linspace(-1, 1, 13)
 _SMALLEST_CELL = 1.8  # pixels
 _LEAST_CONTRAST = 12  # grey levels
+_FINE = 4  # samples along a cell
+_LEAST_SHRINKAGE = 0.02  # below this share, the outline tells a tag's size better than its cells
 
 
 class Tag(NamedTuple):
@@ -70,6 +72,7 @@ class TagDetector:
             for number in numbers
             for turns in range(4)
         }
+        self._size_weights = {n: _size_weights(tag_cells(dictionary, n)) for n in numbers}
 
     def detect(self, grey: Image, windows: Collection[int] = (13,)) -> list[Tag]:
         """`windows` are the sizes of the thresholds to try, in pixels of a picture of 720 rows."""
@@ -101,15 +104,7 @@ class TagDetector:
         return as_points(np.reshape([*found, *unread], (-1, 4, 2)))
 
     def _read(self, levels: Image, corners: Points) -> Tag | None:
-        cells = self.cells
-        square = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32) * cells - 0.5
-        outline = np.column_stack([corners.real, corners.imag]).astype(np.float32)
-        seen = cv2.warpPerspective(
-            levels,
-            cv2.getPerspectiveTransform(square, outline),
-            (cells, cells),
-            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-        )
+        seen = _rectified(levels, corners, self.cells)
         inner = np.sort(seen[1:-1, 1:-1], axis=None)
         black, white = min(inner[0], np.median(seen[0])), inner[-1]
         if white - black < _LEAST_CONTRAST:
@@ -121,8 +116,40 @@ class TagDetector:
         bits[[0, -1]] = seen[[0, -1]] > black + 0.6 * (white - black)
         bits[:, [0, -1]] = seen[:, [0, -1]] > black + 0.6 * (white - black)
         if match := self._patterns.get(bits.tobytes()):
-            return Tag(match[0], np.roll(corners, match[1]))
+            return self._resized(levels, Tag(match[0], np.roll(corners, match[1])))
         return None
+
+    def _resized(self, levels: Image, tag: Tag) -> Tag:
+        """Blur moves the outline inwards where the white margin is narrow, but not the cells."""
+        seen = _rectified(levels, tag.corners, _FINE * self.cells)
+        contrast, growth = self._size_weights[tag.number] @ _blurred(seen, 0.2).ravel()
+        if not growth > _LEAST_SHRINKAGE * contrast > 0:
+            return tag
+        return Tag(tag.number, tag.corners + (tag.corners - tag.corners.mean()) * growth / contrast)
+
+
+def _rectified(levels: Image, corners: Points, side: int) -> Image:
+    square = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32) * side - 0.5
+    warp = cv2.getPerspectiveTransform(square, as_pairs(corners).astype(np.float32))
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpPerspective(levels, warp, (side, side), flags=flags)
+
+
+def _blurred(fine: Image, cells: float) -> Image:
+    return cv2.GaussianBlur(fine, (0, 0), cells * _FINE, borderType=cv2.BORDER_REPLICATE)
+
+
+def _size_weights(cells: Image) -> Floats:
+    """Return least-squares weights for a rectified tag's contrast, and for its growth times that.
+
+    The other terms allow for brightness, shift, blur, and light from the margin.
+    """
+    model = _blurred(np.kron(cells / 255, np.ones((_FINE, _FINE))), 0.33)
+    y, x = np.indices(model.shape) - (len(model) - 1) / 2
+    down, right = np.gradient(model)
+    depth = (len(model) / 2 - np.maximum(abs(x), abs(y))) / _FINE
+    terms = model, -x * right - y * down, x**0, down, right, cv2.Laplacian(model, -1), 0.01**depth
+    return np.linalg.pinv(np.reshape(np.multiply(terms, depth > 0.5), (len(terms), -1)).T)[:2]
 
 
 def _fit_edges(levels: Image, corners: Points, cells: int) -> tuple[Points, Floats]:

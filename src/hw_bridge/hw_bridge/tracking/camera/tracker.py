@@ -111,7 +111,7 @@ class TagTracker:
             fitting = above - (above - height) * fit.tag_size / side
             return (
                 f'its tag {tag.number} has the size of one that is {fitting:.2f} m high, not '
-                f'{height:g} m: correct its tag_height, or print it at the size of the floor tags'
+                f'{height:.3g} m: correct its tag_height, or print it at the size of the floor tags'
             )
         offset = math.radians(self._roster.robots[name].heading_offset)
         heading = math.remainder(cmath.phase(square.shape) + offset, math.tau)
