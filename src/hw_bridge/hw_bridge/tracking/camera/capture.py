@@ -22,7 +22,7 @@ cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
 
 _USUAL_RATE = 30.0
 _RETRY_SECONDS = 0.1
-_OTHER_CLOCK = 10.0  # a driver's stamp that is older than this tells no age
+_OTHER_CLOCK = 10.0  # a driver whose stamps are all older than this has another clock
 
 
 def is_device(source: Path) -> bool:
@@ -78,13 +78,15 @@ def _device_frames(source: Path, size: tuple[int, int] | None) -> Iterator[Frame
             device.set(cv2.CAP_PROP_FRAME_HEIGHT, size[1])
         device.set(cv2.CAP_PROP_FPS, _USUAL_RATE)
         device.set(cv2.CAP_PROP_AUTOFOCUS, 0)  # focusing changes the focal length
+        has_our_clock = False
         while device.grab():
             # The driver stamps each buffer at capture, by the monotonic clock.
             now, stamp = time.monotonic(), device.get(cv2.CAP_PROP_POS_MSEC) / 1000
+            has_our_clock |= 0 <= now - stamp < _OTHER_CLOCK
             with contextlib.suppress(cv2.error):  # a damaged JPEG
                 decoded, image = device.retrieve()
                 if decoded:
-                    yield Frame(image, stamp if 0 <= now - stamp < _OTHER_CLOCK else now)
+                    yield Frame(image, stamp if has_our_clock and 0 < stamp <= now else now)
     finally:
         device.release()
     raise InputError(
@@ -111,8 +113,8 @@ def live_feed(source: Path, size: tuple[int, int] | None, timeout: float) -> Ite
                     for frame in itertools.takewhile(lambda _: not stop.is_set(), opened):
                         feed.put(frame, time.monotonic())
             except SheepdogError:
-                feed.silence = f'the camera {source} is unplugged or has failed: plug it in again'
-                feed.fail(feed.silence, time.monotonic())
+                problem = f'the camera {source} is unplugged or has failed: plug it in again'
+                feed.fail(problem, time.monotonic())
                 stop.wait(_RETRY_SECONDS)
             opened = read_frames(source, size)
 
