@@ -54,13 +54,14 @@ class Recorder:
         provenance: dict[str, Any],
         step_topics: Sequence[str],
         bag_per_run: bool,
+        skipped: Sequence[str] = (),
     ) -> None:
         self._node, self._folder, self._provenance = node, folder, provenance
         self._step_topics = {topics.STATE, *step_topics}
         self._bag_per_run = bag_per_run
         self._bag = BagWriter(folder, provenance)
         self._run: int | None = None
-        self._subscriptions = RawSubscriptions(node)
+        self._subscriptions = RawSubscriptions(node, skipped)
         self._follower: Follower | None = None
         self._acknowledged = (-1, False)
         self._states: list[Entry] = []
@@ -150,7 +151,9 @@ def _run(process: NodeProcess) -> None:
     options = process.arguments
     provenance = json.loads(options.provenance.read_bytes()) if options.provenance else {}
     node = process.node('recorder')
-    recorder = Recorder(node, options.folder, provenance, options.step_topic, options.bag_per_run)
+    recorder = Recorder(
+        node, options.folder, provenance, options.step_topic, options.bag_per_run, options.skip
+    )
     while not process.stopping:
         time.sleep(recorder.poll())
     recorder.finish()
@@ -165,6 +168,9 @@ def main() -> None:
     )
     parser.add_argument(
         '--bag-per-run', action='store_true', help='put later runs in FOLDER-2, FOLDER-3, ...'
+    )
+    parser.add_argument(
+        '--skip', action='append', default=[], metavar='TOPIC', help='a topic to leave out'
     )
     # Each message wakes the middleware's threads, which would otherwise interrupt its sender.
     with contextlib.suppress(AttributeError, OSError):

@@ -5,6 +5,7 @@ import json
 
 from sheepdog_bringup.plan.agents import step_topics
 from sheepdog_bringup.plan.parts import Launch, Process
+from sheepdog_bringup.plan.robots import camera_topic
 from sheepdog_core.files.outputs import check_output
 from sheepdog_lab.bags.provenance import describe_software
 from sheepdog_lab.bags.writer import refuse_existing
@@ -46,4 +47,6 @@ def _recorder_process(launch: Launch) -> Process:
         options += tuple(f'--step-topic={name}' for name in step_topics(launch))
     else:
         options += ('--bag-per-run',)
+        if topic := camera_topic(launch):  # a webcam's pictures would take 80 MB a second
+            options += (f'--skip={topic}',)
     return Process('recorder', 'sheepdog_lab', 'recorder_node', options, follows=True, saves=True)

@@ -13,7 +13,12 @@ from sheepdog_bringup.plan.simulation import PERCEPTION
 from sheepdog_core.errors import InputError
 from sheepdog_core.wording import say
 from sheepdog_emulation.bench import calibrated, check_emulable, uncalibrated
-from sheepdog_emulation.mujoco_robots.rosters import emulated_roster, roster_by_wheels, unused_keys
+from sheepdog_emulation.mujoco_robots.rosters import (
+    IMAGE_TOPIC,
+    emulated_roster,
+    roster_by_wheels,
+    unused_keys,
+)
 from sheepdog_emulation.robots import EmulatedRobots
 
 
@@ -59,6 +64,14 @@ def robot_processes(launch: Launch) -> list[Process]:
         *[Process('tracker', 'hw_bridge', 'tracker_node', inputs[1:])] * bool(roster.camera),
         *[PERCEPTION] * (not by_light),
     ]
+
+
+def camera_topic(launch: Launch) -> str | None:
+    """Name the topic on which the tracker would read pictures."""
+    if launch.arguments.backend == 'emulated':
+        return IMAGE_TOPIC
+    camera = load_roster(launch.arguments.robots).camera if launch.arguments.robots else None
+    return camera.topic if camera else None
 
 
 def _for_mujoco(roster: Roster, launch: Launch) -> Roster:

@@ -1,5 +1,6 @@
 """Subscribe to every topic that somebody publishes, and take its messages undecoded."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from rclpy.node import Node
@@ -14,7 +15,6 @@ from sheepdog_lab.ros.message_types import installed_definition, message_class
 
 # Messages that may wait on one topic between two calls of `drain`.
 _DEPTH = 1000
-_RAW_PICTURES = 'sensor_msgs/msg/Image'  # a webcam's would take 80 MB a second
 
 
 class RawSubscription:
@@ -50,16 +50,15 @@ class RawSubscription:
 class RawSubscriptions(dict[str, RawSubscription]):
     """The subscriptions by topic name."""
 
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: Node, skipped: Iterable[str] = ()) -> None:
         super().__init__()
         self._node = node
-        self._refused: set[str] = set()
+        self._refused = set(skipped)
 
     def discover(self) -> None:
-        for name, types in self._node.get_topic_names_and_types():
+        for name, _ in self._node.get_topic_names_and_types():
             # A flock's percepts follow from the state, and would be nearly all of the bag.
             hidden = '/_' in name or name == topics.FLOCK_PERCEPTS
-            hidden |= _RAW_PICTURES in types
             if hidden or name in self or name in self._refused:
                 continue
             if publishers := self._node.get_publishers_info_by_topic(name):
