@@ -20,7 +20,7 @@ _ACROSS = np.linspace(-1, 1, 13)
 _SMALLEST_CELL = 1.8  # pixels
 _LEAST_CONTRAST = 12  # grey levels
 _FINE = 4  # samples along a cell
-_LEAST_SHRINKAGE = 0.02  # below this share, the outline tells a tag's size better than its cells
+_LEAST_SHRINKAGE = 0.03  # below this share, the outline tells a tag's size better than its cells
 
 
 class Tag(NamedTuple):
