@@ -31,10 +31,10 @@ sheep:
   boids:
     spacing: 0.65  # they stay about 0.45 apart, where the collision filter seldom acts
     separation: 0.02
-    alignment: 0.6
-    cohesion: 0.006
-    flight_distance: 1.3
-    escape: 0.015
+    alignment: 0.5
+    cohesion: 0.007
+    flight_distance: 1.1
+    escape: 0.018
     avoidance: 0.015
     run_speed: 0.01
     graze_speed: 0.001
@@ -44,8 +44,8 @@ dog:
   max_speed: 0.02
   strategy: arc
   arc:
-    radius: 0.8
-    braking: 70
+    radius: 0.75
+    braking: 45
 
 goal:
   position: [-0.9, 0]

@@ -19,7 +19,7 @@ from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
 from rclpy.utilities import remove_ros_args
 
-TIMEOUT = 0.35  # seconds; it leaves time to brake within 0.6 s
+TIMEOUT = 0.25  # seconds; it leaves time to brake within 0.6 s
 _PERIOD = 0.02
 _REPEAT_FOR = 0.5  # seconds for which the stop is repeated, in case the driver misses one
 
@@ -47,7 +47,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument('topic', help="the robot's cmd_vel topic, such as /dog/cmd_vel")
     parser.add_argument('--twist', action='store_true', help='it takes Twist, not TwistStamped')
-    parser.add_argument('--timeout', type=float, default=TIMEOUT, help='in s (default: 0.35)')
+    parser.add_argument('--timeout', type=float, default=TIMEOUT, help='in s (default: 0.25)')
     arguments = parser.parse_args(remove_ros_args(sys.argv)[1:])
     if not 0.1 <= arguments.timeout <= 2:
         parser.error('--timeout must be from 0.1 to 2')

@@ -1,7 +1,7 @@
 """Tune every dog of config/studies/dogs.yaml for each sheep model, all with the same effort.
 
-Run it with `./sheepdog exec python benchmarks/studies/tune_dogs.py [HERD[:DOG]]...`. It prints the study's
-`adjust` entries. The search is random, with steps that shrink, from each dog's defaults.
+Run it with `./sheepdog exec python benchmarks/studies/tune_dogs.py [HERD[:DOG]]...`. It prints the
+study's `adjust` entries. The search is random, with steps that shrink, from each dog's defaults.
 """
 
 import math

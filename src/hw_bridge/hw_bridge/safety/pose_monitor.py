@@ -20,7 +20,7 @@ from sheepdog_core.arrays import Floats
 
 STALLED = (
     'its pose does not follow its commands: the pose is frozen or swapped with another, or the '
-    'robot is blocked'
+    'robot is blocked or does not get its commands'
 )
 LAGGING = 'its pose lags its commands: the poses are late, or swapped with another'
 UNCOMMANDED = 'its pose moves without a command: it was pushed, or is swapped with another'

@@ -24,7 +24,7 @@ from sheepdog_core.scenario import Scenario
 from sheepdog_emulation.mujoco_robots.room import Room
 from sheepdog_emulation.mujoco_robots.wifi import WiFi
 
-WATCHDOG_TIMEOUT = 0.37  # with the period of its timer
+WATCHDOG_TIMEOUT = 0.27  # with the period of its timer
 REPEAT_PERIOD = 0.05
 NO_PICTURE = 'no picture comes from the camera'
 
