@@ -156,11 +156,11 @@ def test_the_rehearsal_s_watchdog_is_no_quicker_than_the_shipped_one():
     assert 0 < WATCHDOG_TIMEOUT - float(re.search(r'\nTIMEOUT = ([\d.]+)', source)[1]) < 0.03
 
 
-def test_the_dog_brings_the_herd_to_a_near_goal(roster):
-    scenario = load_scenario('turtlebots', NEAR | {'goal.position': [-0.4, 0]})
+def test_the_dog_brings_the_herd_to_the_goal(roster):
+    scenario = load_scenario('turtlebots')
     lab = CameraRehearsal(dataclasses.replace(roster, emulation=Emulation(frame_rate=10)), scenario)
     lab.start()
-    assert lab.run(40, until=lambda: lab.room.verdict.nearest < scenario.goal.tolerance)
+    assert lab.run(60, until=lambda: lab.room.verdict.nearest < scenario.goal.tolerance)
     assert re.search(
         'arrived.*contacts 0, beyond the fence 0$', lab.room.verdict.describe(scenario)
     )

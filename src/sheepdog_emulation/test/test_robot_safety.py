@@ -19,7 +19,7 @@ from sheepdog_emulation.rehearsal import Rehearsal
 
 SCENARIO = load_scenario('robots')
 PORT = '/dev/ttyUSB0'
-FLAT_OUT = Velocity(100.0, 100.0)  # which the limits make a tight circle at top speed
+FLAT_OUT = Velocity(5.0, 40.0)  # which the limits make a tight circle at top speed
 
 
 class Lab(Rehearsal):

@@ -120,7 +120,8 @@ class SafetyGate:
         robot.velocity = driver.send(velocity, until, now) if driver else velocity
         if monitor and driver:
             monitor.set_driven(driven=now - robot.allowed_at < _SETTLING)
-            received = driver.is_receiving(now)
+            if not (received := driver.is_receiving(now)):
+                monitor.excuse(now - COMMAND_LIFETIME)
             monitor.expected.note_command(robot.velocity, until, now, received=received)
 
     def _avoid_collisions(

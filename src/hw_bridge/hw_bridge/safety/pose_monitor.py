@@ -126,6 +126,13 @@ class PoseMonitor:
         self._fault, self.heading_confirmed = None, False
         self._restart()
 
+    def excuse(self, since: float) -> None:
+        """Commands were lost from this time on, so the robot could not follow them."""
+        fault = self._fault
+        if fault and fault.cause in (STALLED, UNCOMMANDED) and fault.found.time >= since:
+            self.trust_again()
+        self._trail.clear()
+
     def note(self, measurement: Measurement, others: Mapping[str, Pose]) -> None:
         """Take a measurement. `others` are the last trusted poses of the other bodies."""
         _, time, pose, self._source_problem = measurement
