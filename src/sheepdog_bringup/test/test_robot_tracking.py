@@ -28,7 +28,7 @@ from sheepdog_bringup.ros_env.network import Network
 from sheepdog_core.files.shipped import data_directory
 from sheepdog_core.loading import load_scenario
 from sheepdog_core.ros.qos import latched
-from sheepdog_msgs.msg import Event, FleetStatus, HerdState, Percept
+from sheepdog_msgs.msg import Event, FleetStatus, HerdState, Interventions, Percept
 from sheepdog_msgs.srv import Change
 
 pytestmark = pytest.mark.wall_clock
@@ -233,6 +233,7 @@ def test_no_false_pose_takes_a_robot_half_a_metre_on_or_through_the_fence(
     states = client.collect(HerdState, '/herd/state')
     events = client.collect(Event, '/herd/events')
     percepts = client.collect(Percept, '/dog_0/percept')
+    cuts = client.collect(Interventions, '/robots/interventions', 100)
 
     def causes():
         return {robot.name: robot.fault for robot in statuses[-1].robots} if statuses else {}
@@ -256,6 +257,8 @@ def test_no_false_pose_takes_a_robot_half_a_metre_on_or_through_the_fence(
         assert NAMED[fault] in causes()[name], causes()
         assert math.dist(then[:2], now[:2]) < 0.5 if fault else 1.3 < now[0] < 1.5
     assert [math.isnan(x) for x in states[-1].x] == [True] * 8 + [False]
+    assert (cuts[-1].names, cuts[-1].causes) == (['dog_0'], ['the fence'])
+    assert cuts[-1].allowed[0] < cuts[-1].wanted[0]
     assert list(percepts[-1].seen_kind) == [2]  # the goal, and no sheep that is lost
     assert sorted(e.detail.split(':')[0] for e in events if e.kind == 'robot_out') == names[1:]
 

@@ -22,7 +22,7 @@ _ACTIONS = {
     'stop': 'emergency stop, which holds until it is cleared',
     'clear': 'release the emergency stop; the robots stay disarmed',
     'jog': 'move one robot briefly, while disarmed',
-    'return': 'drive back to where the run began; needs motion capture',
+    'return': 'drive back to where the run began; needs motion capture or a camera',
     'next': 'end this run and prepare the next, in a new bag',
 }
 _SERVICES = {'arm': topics.ARM, 'disarm': topics.DISARM, 'clear': topics.CLEAR}

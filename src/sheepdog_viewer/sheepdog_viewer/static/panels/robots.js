@@ -44,6 +44,7 @@ function setUpPicture(model) {
   picture.onload = () => next(true);
   picture.onerror = () => next(false);
   button.onclick = () => (button.ariaPressed = String(button.ariaPressed !== 'true'));
+  addEventListener('keydown', ({ key }) => key === 'Escape' && (button.ariaPressed = 'false'));
   next(false);
 }
 
