@@ -83,6 +83,7 @@ class Client:
         self.node = rclpy.create_node('test', context=self._context)
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self.node)
+        self._clients = {}
 
     def collect(self, message_type, topic, qos=None):
         """Return a list that fills with a topic's messages while `until` or `call` waits."""
@@ -96,7 +97,12 @@ class Client:
         return wait_until(condition, what, lambda: self._executor.spin_once(timeout_sec=0.05))
 
     def call(self, service_type, name, **fields):
-        client = self.node.create_client(service_type, name)
+        if name not in self._clients:
+            self._clients[name] = self.node.create_client(service_type, name)
+            self.until(self._clients[name].service_is_ready, name)
+            # Fast DDS drops the answer if the server has not discovered the client by then.
+            time.sleep(0.2)
+        client = self._clients[name]
         self.until(client.service_is_ready, name)
         future = client.call_async(service_type.Request(**fields))
         self.until(future.done, name)

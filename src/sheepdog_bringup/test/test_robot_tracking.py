@@ -116,7 +116,8 @@ def test_other_labs_robots_bring_the_herd_to_the_goal_and_ctrl_c_stops_them(star
     states = herd_to_the_goal(client)
     assert not states[0].estimated
     assert (states[0].x[3], states[0].y[3], states[0].heading[3]) == pytest.approx(STARTS['dog_0'])
-    assert max(command.twist.linear.x for command in commands) == 0.5  # the dog wants 0.67
+    shares = (max(c.twist.linear.x / 0.5, abs(c.twist.angular.z) / 4) for c in commands)
+    assert max(shares) == pytest.approx(1)  # of the limits; the dog wants 0.67 m/s
 
     def is_stop(command):
         return command.twist.linear.x == command.twist.angular.z == 0

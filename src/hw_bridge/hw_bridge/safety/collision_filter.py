@@ -21,15 +21,19 @@ _MOST_CREEP = 0.1  # metres of commands too slow to check, while the pose stands
 _UNNOTICED = 0.02  # metres that a healthy pose always moves before its monitor counts them
 _TOUCHING = 0.2  # the widest gap to what a body may be touching, in radii
 _AHEAD = 0.3  # the cosine of the widest angle at which a body is in the way
-# A 3pi is a light disc that brakes at once. The cautious defaults would stall a herd of them.
-_THREE_PI: dict[str, Any] = {'reaction_time': 0.2, 'acceleration': 3.0, 'margin': 0.1}
+# A robot of no given size is taken for a light one, like a 3pi. The cautious defaults would stall a
+# close herd of them, and a robot that is slow to start still gets its measured delay.
+_LIGHT_ROBOT: dict[str, Any] = {'reaction_time': 0.2, 'acceleration': 3.0, 'margin': 0.1}
 
 
 class CollisionFilter:
     def __init__(self, roster: Roster, scenario: Scenario, fence: Fence) -> None:
         self._safety = safety = roster.safety
-        unset = {k: v for k, v in _THREE_PI.items() if getattr(safety, k) == getattr(Safety(), k)}
-        self._own_safety = dict.fromkeys(roster.by_radio, dataclasses.replace(safety, **unset))
+        unset = {
+            k: v for k, v in _LIGHT_ROBOT.items() if getattr(safety, k) == getattr(Safety(), k)
+        }
+        light = [name for name, entry in roster.robots.items() if not (entry.type or entry.radius)]
+        self._own_safety = dict.fromkeys(light, dataclasses.replace(safety, **unset))
         self._radii = {
             name: limits_of(roster, name, scenario.radius).radius for name in roster.robots
         }

@@ -51,7 +51,8 @@ def limit_warnings(roster: Roster, scenario: Scenario, name: str) -> list[str]:
             f'its radius is {limits.radius:g} m, but the agents take it for {scenario.radius:g} m: '
             f'set radius to {limits.radius / metre:g} in the scenario'
         )
-    if (asked := getattr(scenario, species).max_speed) > 1.01 * limits.max_speed:
+    asked, is_own = getattr(scenario, species).max_speed, limits.max_speed < roster.safety.max_speed
+    if is_own and asked > 1.01 * limits.max_speed:
         warnings.append(
             f'it is held to {limits.max_speed:g} m/s, but {species}.max_speed is {asked:.3g} m/s'
         )
