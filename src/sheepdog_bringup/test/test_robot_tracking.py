@@ -113,11 +113,13 @@ def test_other_labs_robots_bring_the_herd_to_the_goal_and_ctrl_c_stops_them(star
     stand_in(load_roster('ros_robots'), launch.domain)
     client = join(launch.domain)
     commands = client.collect(TwistStamped, '/robot_1/cmd_vel', 100)
+    cuts = client.collect(Interventions, '/robots/interventions', 100)
     states = herd_to_the_goal(client)
     assert not states[0].estimated
     assert (states[0].x[3], states[0].y[3], states[0].heading[3]) == pytest.approx(STARTS['dog_0'])
-    shares = (max(c.twist.linear.x / 0.5, abs(c.twist.angular.z) / 4) for c in commands)
-    assert max(shares) == pytest.approx(1)  # of the limits; the dog wants 0.67 m/s
+    # The dog wants 0.67 m/s. After the limit, the collision filter may slow it further.
+    speeds = [c.twist.linear.x for c in commands] + [each for cut in cuts for each in cut.wanted]
+    assert max(speeds) == pytest.approx(0.5)
 
     def is_stop(command):
         return command.twist.linear.x == command.twist.angular.z == 0
