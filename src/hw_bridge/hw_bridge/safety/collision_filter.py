@@ -53,8 +53,8 @@ class CollisionFilter:
         )
         own = self._own_safety.get(name, safety)
         near_bodies = Stopping(max(own.reaction_time, monitor.seen_delay), own.acceleration, unseen)
-        margin = own.margin * self._radii[name]
-        barriers = self._barriers(name, poses, stopping.distance(speed) + margin)
+        radius = self._radii[name]
+        barriers = self._barriers(name, poses, stopping.distance(speed) + safety.margin * radius)
         direction = poses[name].heading + math.pi * (velocity.forward < 0)
         touched = self._note_contact(name, monitor, barriers, direction)
         if not speed:
@@ -73,8 +73,8 @@ class CollisionFilter:
         for each in barriers:
             if not safety.avoid_collisions and each.cause != FENCE:
                 continue
-            barrier = each._replace(room=each.room - margin)
-            braking = stopping if barrier.cause == FENCE else near_bodies
+            braking, keys = (stopping, safety) if each.cause == FENCE else (near_bodies, own)
+            barrier = each._replace(room=each.room - keys.margin * radius)
             safe = safe_speed(barrier, braking, direction, spread)
             if not monitor.heading_confirmed:  # the robot may really go in any direction
                 safe = min(safe, max(braking.speed(barrier.room), _TRYING_SPEED))
