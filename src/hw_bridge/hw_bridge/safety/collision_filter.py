@@ -49,7 +49,7 @@ class CollisionFilter:
         safety, speed = self._safety, abs(velocity.forward)
         unseen = max(monitor.unconfirmed - _UNNOTICED, 0.0)
         stopping = Stopping(
-            max(safety.reaction_time, monitor.seen_delay), safety.acceleration, unseen
+            max(safety.reaction_time, monitor.seen_delay), safety.acceleration, monitor.unconfirmed
         )
         own = self._own_safety.get(name, safety)
         near_bodies = Stopping(max(own.reaction_time, monitor.seen_delay), own.acceleration, unseen)
