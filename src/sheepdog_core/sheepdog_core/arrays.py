@@ -14,9 +14,18 @@ Records: TypeAlias = NDArray[Any]
 Record: TypeAlias = Any
 
 
+class _FieldsFirst(np.record):  # type: ignore[misc]
+    """As in a kernel, a field such as `size` wins over NumPy's attribute of that name."""
+
+    def __getattribute__(self, name: str) -> Any:
+        is_field = name != 'dtype' and name in (self.dtype.names or ())
+        return self[name] if is_field else super().__getattribute__(name)
+
+
 def record_type(**fields: Any) -> np.dtype[Any]:
     """Make a structured dtype: `record_type(x=float, seen=bool, radio=(float, 8))`."""
-    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
+    kind = _FieldsFirst if any(hasattr(np.record, name) for name in fields) else np.record
+    return np.dtype((kind, np.dtype(list(fields.items()), align=True)))
 
 
 def array_of(record: Record) -> Records:

@@ -2,11 +2,16 @@
 
 import json
 import os
+import pickle
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
+from sheepdog_core.agents.behaviour import as_record
+from sheepdog_core.arrays import record_type
+from sheepdog_core.kernels import kernel
 from sheepdog_core.loading import load_scenario
 from sheepdog_lab.trials.trial import run_trial
 
@@ -89,3 +94,17 @@ def test_a_numba_that_cannot_be_imported_is_named(tmp_path):
     finished = run_python(tmp_path, program)
     assert finished.stdout == '7\n'
     assert '(no Tracer); to fix that: pip install -U numba coverage' in finished.stderr
+
+
+def _area(record):
+    record.size += 1.0
+    return record.size * record.mean[1]
+
+
+@pytest.mark.parametrize('function', [_area, kernel(_area)])
+def test_a_field_may_have_the_name_of_a_numpy_attribute(function):
+    records = np.zeros(1, record_type(size=float, mean=(float, 2)))
+    records[0] = 2.0, (0.0, 5.0)
+    assert function(records[0]) == 15.0
+    assert pickle.loads(pickle.dumps(records))[0].size == 3.0
+    assert function(as_record(size=1.0, mean=[0.0, 2.0])) == 4.0
