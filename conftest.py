@@ -48,6 +48,7 @@ _SLOW_TESTS = (
     '*/test_plugins.py::*workers*',
     '*/test_robot_bench.py*',
     '*/test_robot_safety.py*',
+    '*/test_sweep_robots.py*',
     '*/test_sweep_warnings.py*',
     '*/test_wheel.py::test_a_launch*',
 )

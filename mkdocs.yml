@@ -44,6 +44,7 @@ nav:
       - how-to/lidar.md
       - how-to/turtlebots.md
       - how-to/robots.md
+      - how-to/robot-sweeps.md
       - how-to/firmware.md
   - Reference:
       - reference/glossary.md

@@ -5,3 +5,4 @@ max_turn_rate: 1.82
 track: 0.287
 scan_origin: [-0.064, 0, 0]
 stops_by_itself: false  # its driver keeps the last command for ever
+low_battery: 11.1  # the nominal voltage of its three cells

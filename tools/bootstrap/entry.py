@@ -41,8 +41,13 @@ def _stop_if_asked(arguments: list[str]) -> int | None:
     return stop_if_asked(arguments)
 
 
+def _needs_ros(arguments: list[str]) -> bool:
+    on_robots = {'emulated', 'hardware'} & {word.removeprefix('--backend=') for word in arguments}
+    return bool(ROS_COMMANDS & {*arguments[:1]} or (arguments[:1] == ['sweep'] and on_robots))
+
+
 def _start(arguments: list[str]) -> None:
-    if ROS_COMMANDS & {*arguments[:1]} and (reason := why_too_old()):
+    if _needs_ros(arguments) and (reason := why_too_old()):
         raise SetupError(reason)
     sourced = sourced_ros()
     if sourced and (python := other_python(sourced)):
@@ -58,7 +63,7 @@ def _start(arguments: list[str]) -> None:
             extras = ['camera', 'dask', 'gis', 'gym', 'mujoco', 'test', 'tune', 'video']
             workspace.prepare(ros=True, extras=extras)
         else:
-            ros = name in ROS_COMMANDS and not {'-h', '--help'} & set(arguments)
+            ros = _needs_ros(arguments) and not {'-h', '--help'} & set(arguments)
             workspace.prepare(ros=ros, extras=[])
     if name == 'test' and not Path.cwd().is_relative_to(ROOT):
         os.chdir(ROOT)

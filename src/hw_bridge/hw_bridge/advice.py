@@ -4,9 +4,14 @@ The words are those of `sheepdog robots`, and of the viewer's buttons.
 """
 
 from hw_bridge.bridge import BUT_NOT, Bridge, BridgeState
-from sheepdog_core.wording import listed
+from sheepdog_core.wording import listed, say
 
+TO_GO_ON = 'to go on: '
 READY = 'arm, as every robot is ready'
+
+
+def tell(text: str) -> None:
+    say(text, 'robots')
 
 
 def next_actions(bridge: Bridge, now: float, *, finished: bool) -> str:

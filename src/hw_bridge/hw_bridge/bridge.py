@@ -85,18 +85,20 @@ class Bridge:
             for name in (*scenario.agent_names, GOAL)
         }
         self.agents = [robot for robot in self.robots.values() if robot.name != GOAL]
+        #: The agents that send their commands here. A robot with its own gate hears its own agent.
+        self.commanded = [] if self.station else scenario.agent_names
         self.gate = SafetyGate(roster, scenario, self.robots, poses)
         self.state, self.reason = BridgeState.DISARMED, 'waiting to be armed'
-        self.run_begun = False
+        self.run_begun = self.is_stepping = False
         self.events: list[tuple[str, str]] = []  # what disturbed the run; the caller takes them
         self.disarmed_itself = False  # because of a fault, and not by the operator
+        self.homes: dict[str, Pose] = {}  # where the tracked robots start
         self._real = [robot for robot in self.agents if robot.driver]
         self._simulated = [self.robots[name] for name in roster.simulated_agents(scenario)]
         self._launched, self._emulated = scenario, emulated
         self._announce = announce
         self._out: set[str] = set()  # of the run
         self._since = 0.0  # when the state was entered
-        self._homes: dict[str, Pose] = {}
         self._homing: Homing | None = None
         self._jog: _Jog | None = None
         self._steered_at = -math.inf
@@ -110,8 +112,8 @@ class Bridge:
     @property
     def away(self) -> list[str]:
         """The tracked robots that are not where the run began."""
-        poses = ((name, self.robots[name].pose) for name in self._homes)
-        return [name for name, pose in poses if not (pose and is_at(pose, self._homes[name]))]
+        poses = ((name, self.robots[name].pose) for name in self.homes)
+        return [name for name, pose in poses if not (pose and is_at(pose, self.homes[name]))]
 
     def configure(self, scenario: Scenario) -> None:
         """Take up a changed scenario."""
@@ -209,13 +211,13 @@ class Bridge:
 
     def may_move(self, robot: Robot) -> bool:
         if self.state is BridgeState.RETURNING:
-            return robot.name in self._homes and not robot.fault
+            return robot.name in self.homes and not robot.fault
         return self.state is BridgeState.ARMED and robot.name != GOAL and not robot.fault
 
     def arm(self, now: float) -> str:
         """Start a run if every robot is fit, or go on with one with those that are."""
         if self.state is not BridgeState.ARMED:
-            self._require_disarmed()
+            self.require_disarmed()
         problems = {name: self.problem(robot, now) for name, robot in self.robots.items()}
         unfit = self.unfit(now)
         if unfit and not (self.run_begun and self._any_fit(problems)):
@@ -235,13 +237,17 @@ class Bridge:
 
     def arm_when_ready(self, now: float) -> bool:
         """Stand in for the operator of emulated robots. Tell whether the run has begun."""
-        if self.state is BridgeState.DISARMED and (self.disarmed_itself or not self.run_begun):
-            for driver in () if self.run_begun else self._drivers.values():
-                if (status := driver.status(now)).imu_ready and not status.heading_zeroed:
-                    driver.zero_heading()
-            if now - self._since > _SETTING_OUT and not self.unfit(now):
-                self.arm(now)
+        is_due = self.disarmed_itself or not self.run_begun
+        if self.state is BridgeState.DISARMED and is_due and self.get_ready(now):
+            self.arm(now)
         return self.run_begun
+
+    def get_ready(self, now: float) -> bool:
+        """Zero the headings of emulated robots before a run. Tell whether they can be armed."""
+        for driver in () if self.run_begun else self._drivers.values():
+            if (status := driver.status(now)).imu_ready and not status.heading_zeroed:
+                driver.zero_heading()
+        return now - self._since > _SETTING_OUT and not self.unfit(now)
 
     def disarm(self, now: float, reason: str = 'disarmed by the operator') -> str:
         if self.state is BridgeState.ARMED:
@@ -265,7 +271,7 @@ class Bridge:
 
     def zero_headings(self, now: float) -> str:
         """Take the way that each robot with an IMU faces as the x axis."""
-        self._require_disarmed()
+        self.require_disarmed()
         statuses = {name: driver.status(now) for name, driver in self._drivers.items()}
         imus = {
             name: s.linked and s.imu_ready
@@ -280,7 +286,7 @@ class Bridge:
 
     def jog(self, name: str, velocity: Velocity, seconds: float, now: float) -> str:
         """Move one robot briefly. The operator is watching it, so it may go without a pose."""
-        self._require_disarmed()
+        self.require_disarmed()
         real = [robot.name for robot in self._real]
         if name not in real:
             raise RefusedError(f'there is no robot {name!r}; {suggest(name, real)}')
@@ -299,16 +305,16 @@ class Bridge:
 
     def return_to_start(self, now: float) -> str:
         """Drive the robots back to where they stood when the last run was first armed."""
-        self._require_disarmed()
+        self.require_disarmed()
         if self.roster.tracking is None:
             raise RefusedError('returning needs motion capture or a camera; carry the robots back')
-        if not self._homes:
+        if not self.homes:
             raise RefusedError('no run has been armed yet, so there is no start to return to')
-        for robot in self.agents:
+        for robot in self.robots.values():
             robot.fault = ''
-        radii = {n: limits_of(self.roster, n, self.scenario.radius).radius for n in self._homes}
+        radii = {n: limits_of(self.roster, n, self.scenario.radius).radius for n in self.homes}
         floor = Fence(self.roster, self.scenario).inside.difference(arena_of(self.scenario).solids)
-        self._homing = Homing(self._homes, radii, floor)
+        self._homing = Homing(self.homes, radii, floor)
         self._note(events.RETURN)
         self._enter(BridgeState.RETURNING, 'driving back to the start', now)
         return self.reason
@@ -326,8 +332,8 @@ class Bridge:
         self.run_begun, self._out = True, set()
         poses = {robot.name: robot.pose for robot in self._real if robot.pose}
         for name, pose in poses.items():
-            if name not in self._homes or not is_at(pose, self._homes[name], _SAME_START):
-                self._homes[name] = pose
+            if name not in self.homes or not is_at(pose, self.homes[name], _SAME_START):
+                self.homes[name] = pose
         for robot in self.robots.values():
             robot.pauses -= robot.false_stops(now)
         if self.estimator:
@@ -351,7 +357,7 @@ class Bridge:
     def _any_fit(self, problems: dict[str, str]) -> bool:
         return any(not problems[robot.name] for robot in self._real)
 
-    def _require_disarmed(self) -> None:
+    def require_disarmed(self) -> None:
         if self.state is BridgeState.STOPPED:
             raise RefusedError('the emergency stop is latched; run sheepdog robots clear')
         if self.state is not BridgeState.DISARMED:
@@ -391,8 +397,8 @@ class Bridge:
             self.disarmed_itself = armed and not any(map(is_agents_fault, causes))
 
     def _agent_problem(self, robot: Robot, now: float) -> str:
-        is_ours = robot.name != GOAL and not self.station  # or it tells of its own agent
-        if not is_ours or now - max(robot.commanded_at, self._since) <= LOST_AFTER:
+        silence = now - max(robot.commanded_at, self._since)
+        if silence <= LOST_AFTER or robot.name not in self.commanded:
             return ''
         if not robot.answer_delay:
             return SILENT_AGENT
@@ -433,7 +439,7 @@ class Bridge:
 
     def _task(self, jog: _Jog | None) -> int:
         if self.state is BridgeState.ARMED:
-            return HERD if self.station and self.station.is_running else STAND
+            return HERD if self.is_stepping else STAND
         return JOG if jog else RETURN
 
     def _order(self, robot: Robot, driver: OnBoardDriver, task: int, now: float) -> None:

@@ -5,7 +5,6 @@ and services in `hw_bridge.topics`.
 """
 
 import pkgutil
-import sys
 import time
 from collections.abc import Callable
 from functools import partial
@@ -15,6 +14,7 @@ from rclpy.node import Node
 from std_srvs.srv import Trigger
 
 from hw_bridge import topics
+from hw_bridge.advice import tell
 from hw_bridge.assignment import check_assignment
 from hw_bridge.bridge import ALL_OUT, Bridge, BridgeState, RefusedError
 from hw_bridge.clock import Clock
@@ -29,6 +29,7 @@ from hw_bridge.roster import Roster, load_roster
 from hw_bridge.roster.entry import KINDS
 from hw_bridge.run import NODE_TIMEOUT, Phase
 from hw_bridge.safety.fence import Fence
+from hw_bridge.series import Series
 from hw_bridge.stop_socket import StopListener
 from hw_bridge.tracking.pose_topics import CameraPoses, MotionCapturePoses
 from hw_bridge.tracking.source import PoseSource
@@ -59,16 +60,21 @@ class BridgeNode:
         if isinstance(bridge.station, GraphStation):
             bridge.station.snapshot = self._runs.snapshot
             bridge.station.stage = lambda: self._runs.stage
-        self._telemetry = Telemetry(director, self._runs, self._clock)
+        self._series = series = Series(self._runs) if arguments.series else None
+        if series:
+            self._runs.take_trials(series.begin_trial)
+        situation = (series or self._runs).situation
+        self._telemetry = Telemetry(director, self._runs, self._clock, situation)
         try:
             domain = node.context.get_domain_id()
             self._stop_listener = StopListener(domain, process.namespace)
         except OSError:
             raise RunError(f'another bridge is running on ROS domain {domain}; end it') from None
-        actions = {
-            topics.ARM: self._runs.arm,
-            topics.DISARM: bridge.disarm,
-            topics.STOP: bridge.stop,
+        self._stop = (series or bridge).stop
+        actions: dict[str, Callable[[float], str]] = {
+            topics.ARM: (series or self._runs).arm,
+            topics.DISARM: (series or bridge).disarm,
+            topics.STOP: self._stop,
             topics.CLEAR: bridge.clear,
             topics.ZERO: bridge.zero_headings,
             topics.RETURN: bridge.return_to_start,
@@ -80,15 +86,17 @@ class BridgeNode:
         if director.first_changes:
             director.change(director.first_changes)
         director.announce(RunStatus.STARTING)
-        if not arguments.arm:
-            _say("see 'sheepdog robots' for the robots, and start with 'sheepdog robots arm'")
+        if not (arguments.arm or series):
+            tell("see 'sheepdog robots' for the robots, and start with 'sheepdog robots arm'")
 
     def poll(self) -> float:
         now = self._clock.now()
-        self._stop_listener.poll(partial(self._bridge.stop, now))
+        self._stop_listener.poll(partial(self._stop, now))
         self._bridge.poll(now)
         if self._process.arguments.arm:
-            self._operate(now)
+            (self._series.arm_when_ready if self._series else self._operate)(now)
+        if self._series:
+            self._series.poll(now)
         self._runs.poll(now)
         if self._runs.may_close(now):
             self._process.stop()
@@ -145,7 +153,7 @@ def _bridge_on(
     emulated = backend == 'emulated'
     if roster.lidar:
         station = GraphStation(node, roster, scenario, clock.now)
-        return Bridge(roster, scenario, [station], station, _say, emulated=emulated)
+        return Bridge(roster, scenario, [station], station, tell, emulated=emulated)
     kinds = sorted({key for entry in roster.robots.values() for key in entry.contacts})
     connections = [pkgutil.resolve_name(KINDS[kind])(roster, scenario, node) for kind in kinds]
     poses: PoseSource | None = None
@@ -153,11 +161,7 @@ def _bridge_on(
         poses = MotionCapturePoses(node, roster, Fence(roster, scenario).beyond, clock.now)
     elif roster.camera:
         poses = CameraPoses(node, roster, clock.now)
-    return Bridge(roster, scenario, connections, poses, _say, emulated=emulated)
-
-
-def _say(text: str) -> None:
-    sys.stderr.write(f'robots: {text}\n')
+    return Bridge(roster, scenario, connections, poses, tell, emulated=emulated)
 
 
 def run_bridge(description: str | None, make_physics: MakePhysics | None = None) -> NoReturn:
@@ -175,6 +179,7 @@ def run_bridge(description: str | None, make_physics: MakePhysics | None = None)
     parser.add_argument('--robots', required=True, help='the roster: a shipped name, or a path')
     parser.add_argument('--backend', choices=('hardware', 'emulated'), default='hardware')
     parser.add_argument('--arm', action='store_true', help='arm emulated robots when ready')
+    parser.add_argument('--series', action='store_true', help='run the trials of a sweep')
     add_own_frames_option(parser)
     arguments, _ = parser.parse_known_args()
     if arguments.arm and arguments.backend != 'emulated':

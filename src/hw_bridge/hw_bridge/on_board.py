@@ -7,6 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from hw_bridge.bridge import MAX_COMMAND_AGE, PROMPT_ANSWER, RETURN_LEEWAY, SILENT_AGENT
+from hw_bridge.commands import Commands
 from hw_bridge.drivers.driver import COMMAND_LIFETIME, LOST_AFTER, REPEAT_PERIOD, RobotDriver
 from hw_bridge.drivers.on_board import HERD, JOG, RETURN, STAND, Order, Report
 from hw_bridge.motion import AT_REST, Pose, Velocity
@@ -17,7 +18,6 @@ from hw_bridge.safety.pose_monitor import PoseMonitor
 from hw_bridge.safety.robot import Robot
 from hw_bridge.safety.scan_guard import ScanGuard
 from hw_bridge.tracking.lidar.source import LidarSource
-from sheepdog_core.actuators import Actuators
 from sheepdog_core.arrays import Complexes
 from sheepdog_core.herd import Herd
 from sheepdog_core.scenario import Scenario
@@ -52,20 +52,18 @@ class OnBoard:
     def begin_run(self, scenario: Scenario) -> None:
         self.step = -1  # of the latest percept
         self.robot.pauses, self.robot.allowed_at = 0, -math.inf  # so that it may be carried at once
-        self._actuators = Actuators(scenario)
-        self._wanted = np.zeros((len(scenario.agent_names), 3))
+        self._commands = Commands(scenario)
         self.body = scenario.agent_names.index(self.robot.name)
         self._asked_at = math.inf  # when the oldest percept left that has no answer
         self._stepped = 0.0, Pose(0j, 0.0)
         self.configure(scenario)
-        self._followed()  # so that its kernels are loaded before the robot moves
 
     def configure(self, scenario: Scenario) -> None:
         """Take up a changed scenario."""
         self.scenario, self._fence = scenario, Fence(self._roster, scenario)
         self.robot.guard = ScanGuard(self._roster, scenario, self.robot.name, self.source)
         self._gate.configure(scenario)
-        self._actuators.configure(scenario)
+        self._commands.configure(scenario)
 
     def follow(self, order: Order, herd: Herd) -> None:
         """Take an order, with where the station believes that everybody is."""
@@ -102,7 +100,7 @@ class OnBoard:
             return None
         self.step, self._stepped = self.step + 1, (now, pose)
         self._asked_at = min(self._asked_at, now) if self._has_rule else math.inf
-        self._followed()  # Every step counts, also one that has no answer.
+        self._commands.follow({}, self.step)
         elapsed = max(now - time, period) if self.step and now - time < LOST_AFTER else math.inf
         at, velocity = pose.position, (pose.position - before.position) / elapsed
         turn_rate = math.remainder(pose.heading - before.heading, math.tau) / elapsed
@@ -116,8 +114,8 @@ class OnBoard:
         """Take its agent's answer to the percept that left `age` seconds ago."""
         self._asked_at = math.inf
         if self._task == HERD and 0 <= age <= min(MAX_COMMAND_AGE, now - self._since):
-            self._wanted[self.body, ::2] = velocity
-            self._gate.want(self.robot, self._followed(), now - max(age - PROMPT_ANSWER, 0))
+            (followed,) = self._commands.follow({self.robot.name: velocity}, self.step).values()
+            self._gate.want(self.robot, followed, now - max(age - PROMPT_ANSWER, 0))
 
     def seen(self, now: float) -> tuple[Complexes, Complexes]:
         """Return the last scan's returns and its bodies on the floor, in the scenario's frame."""
@@ -135,6 +133,7 @@ class OnBoard:
         pose, is_blind = self._gate.known_pose(robot, now), now - self._scanned_at > LOST_AFTER
         leeway = RETURN_LEEWAY if self._task == RETURN else 0.0
         problem = self._gate.pose_problem(robot, now, patient=False, leeway=leeway)
+        problem = problem or self._driver.run_problem(arming=self._task == STAND)
         slowed, robot.intervention = robot.intervention or ('', 0.0, 0.0), None
         return Report(
             now,
@@ -156,13 +155,8 @@ class OnBoard:
         if task == JOG:
             self._gate.trust_again(self.robot)  # the jog shows whether the pose follows now
             self._is_unfenced = not self._gate.can_hold(self.robot, now)
-        self._task, self._since, self.robot.wanted, self._wanted[:] = task, now, AT_REST, 0.0
-        self._actuators.stop()
-
-    def _followed(self) -> Velocity:
-        """Return what the scenario's latency, limits and breakdowns leave of the command."""
-        followed = self._actuators.follow(self._wanted, np.array([self.step]))
-        return Velocity(*followed[self.body, ::2].tolist())
+        self._task, self._since, self.robot.wanted = task, now, AT_REST
+        self._commands.stop()
 
     def _rule_problem(self, now: float) -> str:
         if self.step < 0 or (self.step == 0 and self._asked_at < math.inf):

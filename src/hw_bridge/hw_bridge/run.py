@@ -4,15 +4,12 @@ from collections import Counter
 from collections.abc import Mapping
 from enum import IntEnum
 
-import numpy as np
-
-from hw_bridge.advice import next_actions
+from hw_bridge.advice import TO_GO_ON, next_actions
 from hw_bridge.bridge import Bridge, BridgeState, RefusedError
+from hw_bridge.commands import Commands
 from hw_bridge.herd_state import HerdStateSource, MakePhysics
 from hw_bridge.motion import Velocity
 from hw_bridge.safety.robot import Intervention
-from sheepdog_core.actuators import Actuators
-from sheepdog_core.arrays import Floats
 from sheepdog_core.herd import Herd
 from sheepdog_core.wording import counted, listed
 from sheepdog_ros.graph import events
@@ -29,8 +26,7 @@ class Phase(IntEnum):
 class Runs:
     """One run after another. A subclass, for a ROS graph or a rehearsal, connects the agents."""
 
-    _actuators: Actuators
-    _wanted: Floats
+    _commands: Commands
 
     def __init__(self, bridge: Bridge, make_physics: MakePhysics | None = None) -> None:
         self.bridge, self._make_physics = bridge, make_physics
@@ -52,7 +48,7 @@ class Runs:
 
     def arm(self, now: float) -> str:
         if self.phase is Phase.FINISHED:
-            raise RefusedError(f'this run has finished; to go on: {self._advice(now)}')
+            raise RefusedError(f'this run has finished; {TO_GO_ON}{self._advice(now)}')
         warnings = self.bridge.warnings()
         return self.bridge.arm(now) + warnings
 
@@ -60,7 +56,7 @@ class Runs:
         """Say why the bridge is in its state, who waits, and what the operator should do next."""
         bridge, advice = self.bridge, self._advice(now)
         parts = [bridge.reason, *(f'{r.name} {r.waits_for}' for r in bridge.agents if r.waits_for)]
-        return '; '.join([*parts, f'to go on: {advice}'] if advice else parts)
+        return '; '.join([*parts, TO_GO_ON + advice] if advice else parts)
 
     def poll(self, now: float) -> None:
         bridge, scenario = self.bridge, self.scenario
@@ -68,13 +64,12 @@ class Runs:
         due = bridge.step_is_due(now)
         if bridge.scenario is not scenario and (due or self.next_step == 0):
             bridge.configure(scenario)
-            self._actuators.configure(scenario)
+            self._commands.configure(scenario)
         if self.phase is Phase.FINISHED:
             return
         if bridge.state is not BridgeState.ARMED:
             self._interrupted = True
-            self._wanted[:] = 0.0
-            self._actuators.stop()  # so that no robot sets off on a command from before
+            self._commands.stop()
             self._enter(Phase.PAUSED if self.next_step > 1 else Phase.STARTING, bridge.reason)
         elif self.next_step == 0:
             self.deadline = now + NODE_TIMEOUT
@@ -95,11 +90,8 @@ class Runs:
         """Take agents' answers to a state that is `age` seconds old, and may be the `latest`."""
         if latest and self.next_step:
             self._unheard -= velocities.keys()
-        for name, velocity in velocities.items():
-            self._wanted[self._rows[name], ::2] = velocity
-        followed = self._followed()
-        for name in velocities:
-            self.bridge.command(name, Velocity(*followed[self._rows[name], ::2].tolist()), age, now)
+        for name, velocity in self._commands.follow(velocities, self.next_step - 1).items():
+            self.bridge.command(name, velocity, age, now)
 
     def end(self, now: float) -> None:
         """End the run before its last step, if it is under way."""
@@ -121,18 +113,10 @@ class Runs:
         self.states = HerdStateSource(self.bridge, self._make_physics)
         self.interventions: dict[str, Intervention] = {}  # on the way to the latest step
         self._slowed_steps: Counter[str] = Counter()
-        # A robot with its own gate is not fit until its rule has answered.
-        self._unheard = {robot.name for robot in self.bridge.agents if not self.bridge.station}
-        self._actuators = Actuators(self.bridge.scenario)
-        self._rows = {robot.name: row for row, robot in enumerate(self.bridge.agents)}
-        self._wanted = np.zeros((len(self._rows), 3))  # the latest command of each
-        self._followed()  # so that its kernels are loaded before any robot moves
+        self._unheard = set(self.bridge.commanded)
+        self._commands = Commands(self.bridge.scenario)
         self._interrupted = False
         self._stepped_at = self._running_seconds = 0.0
-
-    def _followed(self) -> Floats:
-        """Return what the scenario's latency, limits and breakdowns leave of the commands."""
-        return self._actuators.follow(self._wanted, np.array([max(self.next_step - 1, 0)]))
 
     def _advice(self, now: float) -> str:
         return next_actions(self.bridge, now, finished=self.phase is Phase.FINISHED)
@@ -146,8 +130,7 @@ class Runs:
             self.on_event(kind, detail)
 
     def _enter(self, phase: Phase, detail: str = '') -> None:
-        if self.bridge.station:
-            self.bridge.station.is_running = phase is Phase.RUNNING
+        self.bridge.is_stepping = phase is Phase.RUNNING
         if (self.phase, self._detail) != (phase, detail):
             self.phase, self._detail = phase, detail
             if phase is not Phase.RUNNING:
@@ -155,7 +138,7 @@ class Runs:
             self.on_phase(phase, detail)
 
     def _step(self, now: float) -> None:
-        self._followed()  # Every step counts, also one that nobody has answered.
+        self._commands.follow({}, self.next_step - 1)
         herd = self.states.next_step(now, resumed=self._interrupted)
         self._interrupted, self.next_step = False, herd.step + 1
         self._take_interventions(counts=herd.step > 0)

@@ -3,6 +3,7 @@
 STATUS = '/robots/status'
 SNAPSHOT = '/robots/snapshot'
 INTERVENTIONS = '/robots/interventions'
+TRIAL = '/robots/_trial'  # the scenario that a sweep wants next
 TRACKED_POSES = '/tracker/poses'
 TRACKER_PICTURE = '/tracker/picture/compressed'
 DIAGNOSTICS = '/diagnostics'

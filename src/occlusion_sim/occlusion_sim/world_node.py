@@ -181,8 +181,8 @@ class LockStep:
             director.announce(RunStatus.PAUSED, failure.detail)
 
     def _on_reset(self, request: Reset.Request, response: Reset.Response) -> Reset.Response:
-        seed = request.seed if request.seed >= 0 else None
-        if answer(response, lambda: self._director.start_next_run(seed)).success:
+        director, seed = self._director, request.seed if request.seed >= 0 else None
+        if answer(response, lambda: director.start_next_run(director.next_scenario(seed))).success:
             self._world = None
             self._playback.pause_at = None if self._playback.pause_at is None else 0
         response.run = self._director.status.run

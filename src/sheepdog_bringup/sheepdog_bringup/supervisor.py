@@ -1,8 +1,10 @@
 """Start a plan's processes and end them together, where launch_ros is not installed."""
 
+import contextlib
 import os
 import signal
 import time
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from sheepdog_bringup.forking import STOP_SIGNALS, fork_modules
@@ -39,29 +41,44 @@ class _Child:
 def supervise(plan: Plan) -> int:
     """Run until a leading process ends or a signal comes. Raises `RunError` if a node dies."""
     received: list[int] = []
+    with supervised(plan, received) as is_running:
+        while is_running():
+            time.sleep(_POLL_INTERVAL)
+    return 128 + received[0] if received else 0
+
+
+@contextlib.contextmanager
+def supervised(plan: Plan, received: list[int]) -> Iterator[Callable[[], bool]]:
+    """Run a plan during a block, which must often ask whether it still runs.
+
+    The signals that end it are added to `received`.
+    """
+
+    def on_signal(number: int, _frame: object) -> None:
+        received.append(number)
+        for child in children:  # Robots must not wait for the block.
+            with contextlib.suppress(ProcessLookupError):
+                child.send_signal(signal.SIGTERM)
+
+    children: list[_Child] = []
     handlers = {
-        number: signal.signal(number, lambda signalled, _: received.append(signalled))
+        number: signal.signal(number, on_signal)
         for number in STOP_SIGNALS
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN  # nohup
     }
-    children: list[_Child] = []
     say(plan.headline)
     try:
         commands = [(f'{p.package}.{p.executable}', *p.arguments) for p in plan.processes]
         ids = fork_modules(commands, plan.environment, lambda: bool(received))
         children += map(_Child, plan.processes, ids)
-        while not received and not _has_ended(children):
-            time.sleep(_POLL_INTERVAL)
+        yield lambda: not (received or _has_ended(children))
     finally:
         _stop(children, _GRACE_WHEN_INTERRUPTED if received else _GRACE)
         for number, handler in handlers.items():
             signal.signal(number, handler)
-    if received:
-        return 128 + received[0]
-    for child in children:
+    for child in () if received else children:
         if child.process.saves and child.status:
             raise RunError(describe_exit(child.process, child.status))
-    return 0
 
 
 def describe_exit(process: Process, status: int) -> str:

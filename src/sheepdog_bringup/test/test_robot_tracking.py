@@ -1,5 +1,6 @@
 """Real launches under motion capture, against a process that offers only standard topics."""
 
+import csv
 import dataclasses
 import fcntl
 import json
@@ -16,6 +17,7 @@ from pathlib import Path
 import pytest
 from geometry_msgs.msg import PoseWithCovarianceStamped, TransformStamped, Twist, TwistStamped
 from nav_msgs.msg import Odometry
+from sensor_msgs.msg import BatteryState
 from std_msgs.msg import Header, String
 from std_srvs.srv import Trigger
 
@@ -443,3 +445,39 @@ def test_a_flock_among_robots_gets_percepts_and_follows_changes_and_the_stop_wai
     assert (done.stdout[:7], done.stderr) == (b'stopped', b'')
     client.until(lambda: commands and commands[-1].twist == TwistStamped().twist)
     assert 'latched' in client.call(Trigger, '/robots/arm').message
+
+
+def test_a_sweep_waits_for_its_arming_and_a_kill_leaves_nothing_driving(
+    start, join, stand_in, tmp_path
+):
+    roster = write_roster(tmp_path / 'lab.yaml', ['dog_0'])
+    roster.write_text(roster.read_text().replace('"radius"', '"low_battery": 11, "radius"'))
+    keys = 'steps=5', 'units.step=0.1', 'perception.sensor=ideal', 'dog.headings=[0]'
+    words = ['--backend=hardware', f'--robots={roster}', *(f'--set={key}' for key in keys)]
+    places = '--vary=dog.positions=[[450,-350]],[[750,-350]]'
+    sweep = start('sweep', 'robots', places, *words, f'--out={tmp_path}', stdin=subprocess.PIPE)
+    stand_in(load_roster(roster), sweep.domain, starts={'dog_0': (0.65, -350 / 600, 0)})
+    client = join(sweep.domain)
+    tracker, statuses = Tracker(client), client.collect(FleetStatus, '/robots/status', latched(1))
+    battery = client.node.create_publisher(BatteryState, '/robot_1/battery_state', 1)
+
+    def has_fault_at(volts):
+        battery.publish(BatteryState(voltage=volts))
+        return statuses[-1].robots[0].fault if statuses else 'no status'
+
+    client.until(lambda: 'its battery is low (10.5 V)' in has_fault_at(10.5))
+    client.until(lambda: not has_fault_at(12.0))
+    sweep.wait_for('(?s)every robot is ready.*press Enter')
+    refusal = client.call(Change, '/herd/change', assignments=['steps=9']).message
+    assert refusal.startswith('a sweep decides')
+    assert tracker.poses[0][0] == 0.65
+    sweep.process.stdin.write(b'\n')
+    sweep.process.stdin.close()
+    sweep.wait_for('(?s)bags/launch1\n.*returning')
+    nodes, before = sweep.process.children(recursive=True), tracker.poses
+    client.until(lambda: tracker.poses != before)
+    sweep.process.kill()
+    client.until(lambda: statuses[-1].state == FleetStatus.STOPPED)
+    client.until(lambda: not any(n.is_running() and n.status() != 'zombie' for n in nodes))
+    (attempt,) = csv.DictReader((tmp_path / 'attempts.csv').read_text().splitlines())
+    assert float(attempt['start_error_m']) < 0.03

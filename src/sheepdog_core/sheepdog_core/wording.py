@@ -13,10 +13,10 @@ def print_in_any_locale() -> None:
         sys.stdout.reconfigure(encoding='utf-8', errors='surrogateescape')
 
 
-def say(text: str) -> None:
+def say(text: str, speaker: str = 'sheepdog') -> None:
     """Write a line to standard error, in place of any progress bar that stands there."""
     clear_line = '\r\x1b[K' if sys.stderr.isatty() else ''
-    sys.stderr.write(f'{clear_line}sheepdog: {text}\n')
+    sys.stderr.write(f'{clear_line}{speaker}: {text}\n')
 
 
 @functools.cache

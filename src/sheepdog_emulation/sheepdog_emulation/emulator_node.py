@@ -3,8 +3,8 @@
 /emulator/truth has the true state, which the bridge never reads. Each std_srvs/SetBool service
 under /emulator causes a fault when given false, and ends it with true. All robots have
 NAME/markers; 3pis have radio, port and NAME/power; the others have NAME/wifi, NAME/tag,
-camera/plugged, camera/live and camera/steady. One with a lidar has NAME/lidar/plugged,
-NAME/lidar/live, NAME/odometry/live and NAME/clear_way.
+NAME/battery, camera/plugged, camera/live and camera/steady. One with a lidar has
+NAME/lidar/plugged, NAME/lidar/live, NAME/odometry/live and NAME/clear_way.
 """
 
 import argparse
@@ -26,6 +26,7 @@ def _emulate(process: NodeProcess) -> None:
         emulator: Emulator = MujocoEmulator(node, roster, scenario, process.arguments.plugin)
     else:
         emulator = ThreePiEmulator(node, roster, scenario)
+    emulator.is_series = process.arguments.series
     try:
         process.spin(emulator.poll)
     finally:
@@ -36,6 +37,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument('--scenario', default='robots', help='a name under config/, or a path')
     parser.add_argument('--robots', required=True, help='a roster of emulated robots')
+    parser.add_argument('--series', action='store_true', help='as for the bridge')
     run_process(parser, _emulate)
 
 

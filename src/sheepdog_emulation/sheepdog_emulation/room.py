@@ -100,6 +100,12 @@ class Room(ABC):
         if self.tracker:
             self.tracker.look_at(self.names, lambda: self.herd)
 
+    def begin_run(self, scenario: Scenario) -> None:
+        """Leave the robots where they are, to drive to their starts."""
+        self.verdict = Verdict()
+        self.configure(scenario)
+        self.move_goal(scenario.goal.position)
+
     def configure(self, scenario: Scenario) -> None:
         """Take up a changed scenario."""
         if scenario.goal.position != self.scenario.goal.position:

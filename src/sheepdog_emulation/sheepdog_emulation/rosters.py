@@ -41,6 +41,13 @@ _FIRST_ADDRESS = 0x0013A200_41000001
 _FENCE_MARGIN = 2.0  # metres round the start and the goal
 
 
+def made_up_roster(scenario: Scenario) -> Roster:
+    """Choose the robots to emulate, where the user names none."""
+    if scenario.perception.sensors[0] == 'lidar':
+        return lidar_roster(scenario)
+    return roster_by_wheels(scenario) or three_pi_roster(scenario)
+
+
 def three_pi_roster(scenario: Scenario) -> Roster:
     """Give each agent a 3pi, and the goal a beacon, under motion capture."""
     names, sheep = scenario.agent_names, scenario.sheep

@@ -8,6 +8,8 @@ from typing import Any
 
 from geometry_msgs.msg import Twist, TwistStamped
 from rclpy.node import Node
+from rclpy.qos import qos_profile_sensor_data
+from sensor_msgs.msg import BatteryState
 
 from hw_bridge.drivers.driver import Connection, DriverStatus, RepeatingDriver
 from hw_bridge.motion import Velocity
@@ -43,6 +45,10 @@ def connect(roster: Roster, _: Scenario, node: Node) -> Connection:
     )
 
 
+def battery_topic(entry: Entry) -> str:
+    return f'{str(entry.cmd_vel).rpartition("/")[0]}/battery_state'
+
+
 def refuse_bypass(node: Node, roster: Roster, scenario: Scenario) -> None:
     """A namespace or a remap could give a robot's topic the name of an agent's."""
     agents = {node.resolve_topic_name(f'{name}/{COMMAND}'): name for name in scenario.agent_names}
@@ -61,6 +67,10 @@ class CmdVelDriver(RepeatingDriver):
         self._node, self._topic, self._message = node, str(entry.cmd_vel), entry.message
         kind = TwistStamped if entry.message == 'twist_stamped' else Twist
         self._publisher = node.create_publisher(kind, entry.cmd_vel, 1)
+        self._volts = math.nan
+        node.create_subscription(
+            BatteryState, battery_topic(entry), self._on_battery, qos_profile_sensor_data
+        )
         self._checked_at = -math.inf
         self._problem = ''
         self._listeners: dict[str, Any] = {}  # the subscription of each node that is no observer
@@ -82,8 +92,13 @@ class CmdVelDriver(RepeatingDriver):
     def problem(self, now: float) -> str:
         return self.link_problem(now) or self.stop_problem()
 
+    def run_problem(self, *, arming: bool) -> str:
+        """The limit leaves enough for a run, so a battery that sags does not end one."""
+        is_low = arming and self._robot_type and 0 < self._volts < self._robot_type.low_battery
+        return f'its battery is low ({self._volts:.1f} V): change or charge it' if is_low else ''
+
     def status(self, now: float) -> DriverStatus:
-        return DriverStatus(linked=not self.link_problem(now))
+        return DriverStatus(linked=not self.link_problem(now), battery=self._volts)
 
     def link_problem(self, now: float) -> str:
         """Say why commands cannot reach the robot, or return an empty string."""
@@ -119,6 +134,9 @@ class CmdVelDriver(RepeatingDriver):
         # Type hashes came with Iron.
         is_old = any(each.topic_type_hash.version < 1 for each in self._listeners.values())
         return [HUMBLE] if is_old else []
+
+    def _on_battery(self, state: BatteryState) -> None:
+        self._volts = state.voltage  # A TurtleBot3's `percentage` is not on the message's scale.
 
     def _listener_problem(self) -> str:
         taken: dict[str, set[str]] = {}

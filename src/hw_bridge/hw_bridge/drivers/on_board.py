@@ -98,7 +98,6 @@ class Station(Connection):
         number = secrets.randbits(63)
         super().__init__({name: OnBoardDriver(name, number, publish) for name in roster.robots})
         self.sheep = SheepEstimates(roster, scenario)
-        self.is_running = False  # whether the run's steps have begun
         self._waiting: list[Measurement] = []
 
     def hear(self, name: str, report: Report, now: float) -> None:

@@ -17,7 +17,7 @@ from sheepdog_ros.graph.names import relative
 from sheepdog_ros.runtime.qos import latched
 
 TIMEOUT = 20.0
-_NO_ANSWER = 'the bridge does not answer; to stop the robots, end its launch with Ctrl-C'
+NO_ANSWER = 'the bridge does not answer; to stop the robots, end its launch with Ctrl-C'
 
 
 class CommandNode:
@@ -45,10 +45,10 @@ class CommandNode:
         """Call a service that answers `success` and `message`, and raise if it refuses."""
         client = self.node.create_client(kind, relative(service))
         if not self.wait(TIMEOUT, client.service_is_ready):
-            raise RunError(_NO_ANSWER)
+            raise RunError(NO_ANSWER)
         future = client.call_async(kind.Request(**fields))
         if not self.wait(TIMEOUT, future.done):
-            raise RunError(_NO_ANSWER)
+            raise RunError(NO_ANSWER)
         if not future.result().success:
             raise RunError(future.result().message)
         return future.result()
@@ -65,7 +65,7 @@ class CommandNode:
         while not (heard and (wanted(heard[-1]) or time.monotonic() > deadline)):
             heard.clear()
             if not self.wait(TIMEOUT, lambda: heard):
-                raise RunError(_NO_ANSWER)
+                raise RunError(NO_ANSWER)
         self.node.destroy_subscription(listener)
         return heard[-1]
 

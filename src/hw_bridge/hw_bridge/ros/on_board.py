@@ -1,6 +1,5 @@
 """A robot's own node: scans, odometry and orders in, and percepts, commands and reports out."""
 
-import sys
 import time
 from collections import deque
 from collections.abc import Callable
@@ -10,6 +9,7 @@ import numpy as np
 from geometry_msgs.msg import TwistStamped
 
 from hw_bridge import topics as bridge_topics
+from hw_bridge.advice import tell
 from hw_bridge.assignment import check_assignment
 from hw_bridge.clock import Clock
 from hw_bridge.drivers.cmd_vel import CmdVelDriver, refuse_bypass
@@ -99,7 +99,7 @@ class OnBoardNode:
             check_assignment(self._roster, scenario)
             refuse_bypass(self.node, self._roster, scenario)
             self._robot = OnBoard(
-                self._roster, scenario, self._name, self._parts, _say, has_rule=self._has_rule
+                self._roster, scenario, self._name, self._parts, tell, has_rule=self._has_rule
             )
             self._order = message
         if message.station != self._order.station:
@@ -137,7 +137,3 @@ class OnBoardNode:
         if self._robot and asked_at is not None:
             self._robot.obey(Velocity(twist.linear.x, twist.angular.z), now - asked_at, now)
             self._polled_at = 0.0
-
-
-def _say(text: str) -> None:
-    sys.stderr.write(f'robots: {text}\n')

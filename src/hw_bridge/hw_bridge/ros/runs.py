@@ -1,5 +1,6 @@
 """Runs on the ROS graph: a state and percepts out at each step, and commands in."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -14,7 +15,15 @@ from hw_bridge.motion import Velocity
 from hw_bridge.run import Phase, Runs
 from sheepdog_core.errors import RunError
 from sheepdog_core.herd import DOG, Herd
-from sheepdog_msgs.msg import DogStatus, FlockCommands, HerdState, Interventions, RunStatus
+from sheepdog_core.scenario import Scenario
+from sheepdog_msgs.msg import (
+    DogStatus,
+    FlockCommands,
+    HerdState,
+    Interventions,
+    RunStatus,
+    ScenarioRevision,
+)
 from sheepdog_msgs.srv import Reset
 from sheepdog_ros.graph import topics
 from sheepdog_ros.graph.messages import nanoseconds
@@ -23,7 +32,7 @@ from sheepdog_ros.runtime.conversions import fill_state, stamp_of
 from sheepdog_ros.runtime.director import Director, answer
 from sheepdog_ros.runtime.followers import BEFORE_START
 from sheepdog_ros.runtime.percept_publishers import PerceptPublishers
-from sheepdog_ros.runtime.qos import STEPPED
+from sheepdog_ros.runtime.qos import STEPPED, latched
 
 
 class GraphRuns(Runs):
@@ -40,7 +49,7 @@ class GraphRuns(Runs):
         self._percepts = (
             PerceptPublishers(node, scenario, director.options) if bridge.estimator else None
         )
-        names = [] if bridge.station else scenario.agent_names  # whose commands come here
+        names = bridge.commanded
         self._flock = names[scenario.sheep.first_of_flock : scenario.sheep.count]
         if self._flock:
             node.create_subscription(
@@ -58,6 +67,20 @@ class GraphRuns(Runs):
         )
         node.create_service(Reset, relative(topics.RESET), self._on_reset)
         self._forget_run()
+
+    def take_trials(self, on_trial: Callable[[], None]) -> None:
+        """Leave the scenario to a sweep, which sends the next one whenever a run has finished."""
+        director = self._director
+
+        def on_request(request: ScenarioRevision) -> None:
+            if self.phase is Phase.FINISHED and request.run == director.status.run + 1:
+                self._start_next(director.scenario_in(request.json))
+                on_trial()
+
+        director.refusal = 'a sweep decides the scenario; to repeat this trial, disarm the robots'
+        topic = relative(bridge_topics.TRIAL)
+        director.node.create_subscription(ScenarioRevision, topic, on_request, latched(1))
+        on_trial()
 
     def poll(self, now: float) -> None:
         self.scenario = self._director.scenario
@@ -141,18 +164,16 @@ class GraphRuns(Runs):
             self._dogs[number] = message
 
     def _on_reset(self, request: Reset.Request, response: Reset.Response) -> Reset.Response:
-        director, now = self._director, self._clock.now()
         seed = request.seed if request.seed >= 0 else None
-
-        def reset() -> None:
-            director.next_scenario(seed)  # a refusal must leave this run as it is
-            self.end(now)
-            director.start_next_run(seed)
-            self.scenario = director.scenario
-            self.prepare_next(now)
-            self._forget_run()
-            director.announce(RunStatus.STARTING, self.bridge.reason)
-
-        answer(response, reset)
-        response.run = director.status.run
+        answer(response, lambda: self._start_next(self._director.next_scenario(seed)))
+        response.run = self._director.status.run
         return response
+
+    def _start_next(self, scenario: Scenario) -> None:
+        now = self._clock.now()
+        self.end(now)
+        self._director.start_next_run(scenario)
+        self.scenario = scenario
+        self.prepare_next(now)
+        self._forget_run()
+        self._director.announce(RunStatus.STARTING, self.bridge.reason)

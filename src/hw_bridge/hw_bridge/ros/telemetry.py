@@ -1,6 +1,7 @@
 """What the bridge tells the graph about its robots."""
 
 import math
+from collections.abc import Callable
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
@@ -38,8 +39,10 @@ _REPORT_TOPICS = {
 
 
 class Telemetry:
-    def __init__(self, director: Director, runs: GraphRuns, clock: Clock) -> None:
-        self._bridge, self._runs, self._clock = runs.bridge, runs, clock
+    def __init__(
+        self, director: Director, runs: GraphRuns, clock: Clock, situation: Callable[[float], str]
+    ) -> None:
+        self._bridge, self._runs, self._clock, self._situation = runs.bridge, runs, clock, situation
         node = director.node
         self._namespace = namespace_of(node)
         self._radios = next((c for c in runs.bridge.connections if isinstance(c, Radios)), None)
@@ -73,7 +76,7 @@ class Telemetry:
         return FleetStatus(
             header=Header(stamp=stamp_of(self._clock.stamp(now))),
             state=bridge.state.value,
-            reason=self._runs.situation(now),
+            reason=self._situation(now),
             fence=bridge.gate.has_fence,
             robots=[
                 self._robot_status(robot, robot.driver.status(now), now)

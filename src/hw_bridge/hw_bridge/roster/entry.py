@@ -41,6 +41,9 @@ class RobotType:
     acceleration: float = setting(0.5, ACCELERATION, minimum=0.05, maximum=50)
     margin: float = setting(0.3, MARGIN, minimum=0, maximum=5)
     scan_origin: tuple[float, float, float] | None = setting(None, SCAN_ORIGIN)
+    low_battery: float = setting(
+        0.0, 'It is not armed if `battery_state`, beside its `cmd_vel`, has fewer volts', minimum=0
+    )
 
 
 UNKNOWN_ROBOT = RobotType(math.inf, math.inf, math.inf)

@@ -37,8 +37,7 @@ def agent_processes(launch: Launch) -> list[Process]:
         each._replace(
             arguments=each.arguments + options(follow_world=is_half),
             leads=is_half,
-            # The bridge stops a robot whose agent has died, and the others go on.
-            expendable=arguments.backend != 'sim',
+            expendable=launch.can_lose_agents,
         )
         for each in processes
     ]

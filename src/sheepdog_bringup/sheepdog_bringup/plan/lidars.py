@@ -21,9 +21,10 @@ def lidar_processes(launch: Launch) -> list[Process]:
         is_external, leads = name in launch.external, not launch.has_world
         words = options(robots=roster_file, name=name, external=is_external, follow_world=leads)
         node = Process(f'{name} on board', 'sheepdog_bringup', 'on_board_node', words, leads)
-        processes.append(node._replace(expendable=not leads))
+        processes.append(node._replace(expendable=launch.can_lose_agents and not leads))
         if not is_external:
-            processes.append(agent_process(launch, kind, [number])._replace(expendable=True))
+            agent = agent_process(launch, kind, [number])
+            processes.append(agent._replace(expendable=launch.can_lose_agents))
     if launch.arguments.backend == 'emulated' and min(roster.robots) in names:
         processes.append(emulator_process(launch, roster_file))
     return processes + (observer_processes(launch) if launch.has_world else [])

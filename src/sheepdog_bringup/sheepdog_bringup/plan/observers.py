@@ -30,7 +30,9 @@ def observer_processes(launch: Launch) -> list[Process]:
         summary=arguments.summary,
         summary_per_run=keeps_each,
     )
-    observers = [Process('monitor', 'sheepdog_lab', 'monitor_node', words)]
+    observers = (
+        [] if launch.is_series else [Process('monitor', 'sheepdog_lab', 'monitor_node', words)]
+    )
     if arguments.record:
         observers.append(_recorder_process(launch))
     if arguments.view:

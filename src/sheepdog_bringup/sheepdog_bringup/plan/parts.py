@@ -67,6 +67,7 @@ class Launch:
     arguments: LaunchArguments
     scenario: Scenario
     folder: Path  # for files that last as long as the launch
+    is_series: bool = False  # a sweep hands it the trials, and takes the monitor's place
 
     @functools.cached_property
     def external(self) -> NamedAgents:
@@ -95,6 +96,11 @@ class Launch:
         return self.arguments.only in (None, 'world')
 
     @property
+    def can_lose_agents(self) -> bool:
+        """The bridge stops a robot whose agent has died. The others go on, but a sweep cannot."""
+        return self.arguments.backend != 'sim' and not self.is_series
+
+    @property
     def namespace(self) -> str:
         return as_namespace(self.arguments.namespace)
 
@@ -107,9 +113,10 @@ class Launch:
 
     def director_arguments(self) -> tuple[str, ...]:
         """Return the options for the process that has the `Director`."""
+        followers = {'monitor': not self.is_series, 'recorder': self.arguments.record}
         return options(
             scenario=self.scenario_file,
-            follower=['monitor', 'recorder'] if self.arguments.record else 'monitor',
+            follower=[name for name, is_started in followers.items() if is_started],
             hold=self.arguments.hold,
             external=','.join(self.external),
             cmd_vel_type=self.arguments.cmd_vel_type if self.external else None,

@@ -30,17 +30,25 @@ from sheepdog_core.wording import counted, say
 
 
 @contextmanager
-def planned_launch(arguments: LaunchArguments, ros_arguments: Sequence[str] = ()) -> Iterator[Plan]:
-    """Refuse all bad input, then hold the domain and the files that the plan needs."""
+def planned_launch(
+    arguments: LaunchArguments,
+    ros_arguments: Sequence[str] = (),
+    *,
+    series_files: Sequence[str] | None = None,
+) -> Iterator[Plan]:
+    """Refuse all bad input, then hold the domain and the files that the plan needs.
+
+    With `series_files`, it runs the trials of a sweep, whose scenarios may name those files.
+    """
     overrides = overrides_of(arguments.assignments, arguments.seed)
     scenario = load_scenario(arguments.scenario, overrides, other_plugins=arguments.plugin_files)
     _check_plugins(arguments.plugin_files)
     if arguments.summary:
         check_output(arguments.summary, [Path(arguments.scenario)])
     with tempfile.TemporaryDirectory(prefix='sheepdog-') as folder:
-        launch = Launch(arguments, scenario, Path(folder))
+        launch = Launch(arguments, scenario, Path(folder), is_series=series_files is not None)
         words = [*_ros_arguments(launch), *ros_arguments]
-        files = _trusted_files(launch, words)
+        files = [*_trusted_files(launch, words), *(series_files or ())]
         processes = [each.planned(launch.namespace, words, files) for each in _processes(launch)]
         require_ros()
         compile_rules(scenario)

@@ -14,10 +14,8 @@ from sheepdog_core.errors import InputError
 from sheepdog_core.loading.unused import warn_of_unused
 from sheepdog_emulation.rosters import (
     emulated_roster,
-    lidar_roster,
+    made_up_roster,
     room_for,
-    roster_by_wheels,
-    three_pi_roster,
     unused_keys,
 )
 
@@ -47,13 +45,14 @@ def written_roster(launch: Launch) -> tuple[Roster, Path]:
 
 def bridge_process(launch: Launch, roster: Roster, roster_file: Path, *words: str) -> Process:
     own = options(robots=roster_file, backend=launch.arguments.backend, arm=launch.arguments.arm)
+    own += options(series=launch.is_series)
     mixed = roster.simulated_agents(launch.scenario)
     bridge = ('sheepdog_emulation', 'mixed_bridge_node') if mixed else ('hw_bridge', 'bridge_node')
     return Process('bridge', *bridge, (*launch.director_arguments(), *own, *words), leads=True)
 
 
 def emulator_process(launch: Launch, roster_file: Path) -> Process:
-    words = options(scenario=launch.scenario_file, robots=roster_file)
+    words = options(scenario=launch.scenario_file, robots=roster_file, series=launch.is_series)
     return Process('emulator', 'sheepdog_emulation', 'emulator_node', words)
 
 
@@ -76,18 +75,12 @@ def own_frames(launch: Launch) -> list[str]:
 
 
 def _checked_roster(launch: Launch) -> Roster:
-    arguments, scenario = launch.arguments, launch.scenario
-    emulated = arguments.backend == 'emulated'
-    if launch.given_roster:
-        roster = launch.given_roster
-    elif emulated and launch.has_lidars:
-        roster = lidar_roster(scenario)
-    elif emulated:
-        roster = roster_by_wheels(scenario) or three_pi_roster(scenario)
-    else:
+    scenario, emulated = launch.scenario, launch.arguments.backend == 'emulated'
+    if not (launch.given_roster or emulated):
         raise InputError(
             'backend:=hardware needs robots:=ROSTER; copy config/rosters/paper.yaml to begin one'
         )
+    roster = launch.given_roster or made_up_roster(scenario)
     check_assignment(roster, scenario)
     checked_budget(roster, scenario)
     warn_of_unused(set_but_ignored(roster, scenario, emulated=emulated))

@@ -25,20 +25,30 @@ def changed_scenario(
     given = dict(flatten(changes))
     # These are refused first, since loading them would read the files that they name.
     for key, value in given.items():
-        if is_under(key, 'arena', 'tracks', 'idle_plugins'):
-            _refuse_if_fixed(key, value_at(scenario.document, key), value)
+        names_files = is_under(key, 'arena', 'tracks', 'idle_plugins')
+        if names_files and value != value_at(scenario.document, key):
+            _refuse_if_fixed(key)
     changed = scenario_from_document(_without_replaced(scenario, given), changes, trusted=trusted)
-    before = dict(flatten(scenario.document))
-    for key, value in flatten(changed.document):
-        if key != 'idle_plugins':
-            _refuse_if_fixed(key, before.get(key), value)
+    check_fixed_keys(scenario, changed)
     if changed.plugins != scenario.plugins:
         warn_of_misfits(changed)
     return changed
 
 
-def _refuse_if_fixed(key: str, before: Any, value: Any) -> None:
-    if before != value and is_fixed(key):
+def differing_keys(one: Scenario, other: Scenario) -> list[str]:
+    before = dict(flatten(one.document))
+    keys = (key for key, value in flatten(other.document) if before.get(key) != value)
+    return [key for key in keys if key != 'idle_plugins']
+
+
+def check_fixed_keys(scenario: Scenario, changed: Scenario) -> None:
+    """Refuse a change that the nodes of one launch cannot take."""
+    for key in differing_keys(scenario, changed):
+        _refuse_if_fixed(key)
+
+
+def _refuse_if_fixed(key: str) -> None:
+    if is_fixed(key):
         raise InputError(f'{key}: cannot change during a run; launch again with the new value')
 
 

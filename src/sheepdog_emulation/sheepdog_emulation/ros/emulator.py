@@ -1,6 +1,5 @@
 """Keep a room up with the wall clock and with the launch, and publish its poses and its truth."""
 
-import sys
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
@@ -13,12 +12,14 @@ from std_srvs.srv import SetBool
 
 from hw_bridge.clock import Clock
 from hw_bridge.roster import Roster
+from hw_bridge.series import placed_by_hand
 from hw_bridge.tracking.pose_topics import LATEST_POSE
 from sheepdog_core.agents.plugins.trust import TrustedFiles
 from sheepdog_core.arena.goal import next_goal
 from sheepdog_core.herd import SHEEP
 from sheepdog_core.loading import scenario_from_json
 from sheepdog_core.scenario import Scenario
+from sheepdog_core.wording import say
 from sheepdog_emulation.room import Room, Switch
 from sheepdog_emulation.three_pi.room import ThreePiRoom
 from sheepdog_emulation.three_pi.terminal import Terminal
@@ -36,6 +37,8 @@ _TRUTH_EVERY_MS = 10
 
 class Emulator:
     """A subclass connects its kind of robot to the bridge."""
+
+    is_series = False  # whether the bridge drives the robots to the starts of each run
 
     def __init__(self, node: Node, room: Room, files: Iterable[str] = ()) -> None:
         """`files` are the plug-ins that a scenario may name, for sheep that move by themselves."""
@@ -103,9 +106,11 @@ class Emulator:
         scenario = scenario_from_json(revision.json, plugins=plugins, trusted=self._trusted)
         if revision.run == self._run:
             self.room.configure(scenario)
+        elif self.is_series and not placed_by_hand(self.room.roster, scenario):
+            self.room.begin_run(scenario)
         else:
-            self._run = revision.run
             self.room.place_at_start(scenario)
+        self._run = revision.run
 
     def _on_state(self, state: HerdState) -> None:
         """Carry the goal on, step by step."""
@@ -144,7 +149,7 @@ class ThreePiEmulator(Emulator):
 
 
 def tell(text: str) -> None:
-    sys.stderr.write(f'emulator: {text}\n')
+    say(text, 'emulator')
 
 
 def _on_switch(switch: Switch, request: SetBool.Request, _: SetBool.Response) -> SetBool.Response:

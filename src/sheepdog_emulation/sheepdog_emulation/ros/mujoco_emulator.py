@@ -10,8 +10,9 @@ from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
-from sensor_msgs.msg import Image, LaserScan
+from sensor_msgs.msg import BatteryState, Image, LaserScan
 
+from hw_bridge.drivers.cmd_vel import battery_topic
 from hw_bridge.motion import Velocity
 from hw_bridge.roster import Roster
 from sheepdog_core.files.shipped import data_directory
@@ -107,6 +108,8 @@ class MujocoEmulator(Emulator):
             Twist, topic, lambda twist: self.room.drive(name, _velocity(twist)), DEPTH
         )
         self._on_board[name] = node.create_publisher(Twist, topic, DEPTH)
+        if robot_type := roster.type_of(name):
+            _add_battery(node, self.room, name, robot_type.low_battery)
         if roster.emulation.watchdog:
             shipped = runpy.run_path(str(data_directory('firmware') / 'cmd_vel_watchdog.py'))
             shipped['Watchdog'](node, topic, stamped=False)
@@ -126,6 +129,16 @@ class MujocoEmulator(Emulator):
         image.header.stamp, image.header.frame_id = stamp_of(self.clock.stamp(shot.time)), 'camera'
         image.data = array.array('B', shot.picture.tobytes())
         self._images.publish(image)
+
+
+def _add_battery(node: Node, room: MujocoRoom, name: str, low_volts: float) -> None:
+    def charge(is_full: bool) -> None:
+        state.voltage = low_volts * (1.1 if is_full else 0.98)
+
+    state, room.switches[f'{name}/battery'] = BatteryState(present=True), charge
+    charge(True)
+    publisher = node.create_publisher(BatteryState, battery_topic(room.roster.robots[name]), 1)
+    node.create_timer(1.0, lambda: publisher.publish(state))
 
 
 def _velocity(twist: Twist) -> Velocity:

@@ -22,6 +22,7 @@ FORMAT_VERSION = 1
 _RESULTS = (
     *('report.html', 'figures', 'scenarios', 'tables.md', 'tables.tex', 'tuned.yaml'),
     *(f'{name}.csv' for name in ('statistics', 'differences', 'failures', 'least', 'candidates')),
+    *('bags', 'attempts.csv', 'starts', 'gap.csv'),  # of a sweep on robots
 )
 # The keys of study.json, with the words that tell a user how two studies differ.
 _PARTS = {

@@ -7,6 +7,7 @@ from sheepdog_core.errors import InputError
 from sheepdog_core.loading import load_scenario
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.wording import say
+from sheepdog_lab.experiments.attempts import ATTEMPTS_NAME
 from sheepdog_lab.experiments.dataframes import load_sweep
 from sheepdog_lab.experiments.folder import read_record
 from sheepdog_lab.reports.folder import SWEEP_RECORD_NAME, SWEEP_TRIALS_NAME
@@ -17,6 +18,8 @@ def scenario_of_row(folder: Path, row: int | None) -> Scenario:
     trials, path = load_sweep(folder), folder / SWEEP_TRIALS_NAME
     if 'scenario' not in trials:
         raise InputError(f'{folder}: sums up bags; replay the one that {path.name} names')
+    if (folder / ATTEMPTS_NAME).exists():
+        raise InputError(f'{folder}: was run on robots; replay a bag that {ATTEMPTS_NAME} names')
     failed = trials.index[trials['success'].ne(True)].tolist()
     if row is None and not failed:
         raise InputError(f'{path}: no trial has failed; choose one with --row')

@@ -4,7 +4,7 @@ import contextlib
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from sheepdog_core.wording import say
 from sheepdog_lab.experiments.folder import locked_trials, record_of
@@ -20,10 +20,17 @@ _ERRORS_PRINTED = 10  # as they happen; the report has the rest
 _NOTHING_YET = 'waiting for the first trial, which may have to compile the rules'
 
 
+class TrialSource(Protocol):
+    """What runs trials: a `Pool` of workers, or robots."""
+
+    def run(self, trials: Iterable[Trial]) -> Iterator[TrialResult]: ...
+    def close(self) -> None: ...
+
+
 class Runner:
     """Gives trials to a pool, writes down each result as it comes, and shows the progress."""
 
-    def __init__(self, file: TrialsFile, pool: Pool) -> None:
+    def __init__(self, file: TrialsFile, pool: TrialSource) -> None:
         self.file, self._pool = file, pool
         self.bar = progress_bar(None, 'trial', smoothing=0.0)
         self._known: dict[tuple[int, int], TrialResult] = {}
@@ -35,12 +42,12 @@ class Runner:
 
     def run(self, trials: Iterable[Trial]) -> Iterator[TrialResult]:
         notice = threading.Timer(_NOTICE_DELAY, say, [_NOTHING_YET])
-        if not self._ended:
+        if not self._ended and isinstance(self._pool, Pool):
             notice.start()
         try:
             for result in self._pool.run(trials):
                 self.file.append(result)
-                if not self._ended:
+                if not self._ended and isinstance(self._pool, Pool):
                     notice.cancel()
                     self.bar.unpause()  # the workers' start should not count in the time left
                 self._ended += 1
@@ -72,7 +79,7 @@ class Runner:
 def running(
     folder: Path,
     design: Design,
-    options: PoolOptions,
+    options: PoolOptions | TrialSource,
     *,
     names: Sequence[str] = (),
     **record: Any,
@@ -83,10 +90,8 @@ def running(
     yet to be added to the file.
     """
     grid = design.grid
-    with (
-        contextlib.closing(Pool(options)) as pool,
-        locked_trials(folder, record_of(design) | record) as stream,
-    ):
+    pool = Pool(options) if isinstance(options, PoolOptions) else options
+    with contextlib.closing(pool), locked_trials(folder, record_of(design) | record) as stream:
         count = MAX_VARIANTS if names else len(grid)
         file = TrialsFile(stream, names or grid.names, design.summary_keys, count)
         for number, values in enumerate(() if names else grid.variants()):

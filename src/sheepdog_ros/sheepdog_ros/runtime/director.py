@@ -17,8 +17,13 @@ from sheepdog_core.agents.plugins.versions import plugin_versions
 from sheepdog_core.arena.goal import check_goal
 from sheepdog_core.errors import NO_START, InputError, blamed_on
 from sheepdog_core.herd import Herd
-from sheepdog_core.loading import changed_scenario, load_scenario, parse_overrides
-from sheepdog_core.loading.changes import runnable
+from sheepdog_core.loading import (
+    changed_scenario,
+    load_scenario,
+    parse_overrides,
+    scenario_from_json,
+)
+from sheepdog_core.loading.changes import check_fixed_keys, runnable
 from sheepdog_core.loading.layers import flatten
 from sheepdog_core.loading.reference import value_at
 from sheepdog_core.scenario import Scenario
@@ -122,6 +127,7 @@ class Director:
         self.ignored_keys: Callable[[], dict[str, str]] = dict
         #: Places a scenario's bodies, or raises `InputError`, if the back end places any.
         self.place_herd: Callable[[Scenario], object] = lambda _: None
+        self.refusal = ''  # why nobody may change the scenario or reset the run
         self.next_step = 0
         self.stamp = 0  # of the latest state, in nanoseconds
         self._viewers = heartbeat.Viewers(node)
@@ -149,6 +155,8 @@ class Director:
 
     def _startable(self, scenario: Scenario, changes: dict[str, Any]) -> Scenario:
         """Return a changed scenario. Raises `InputError` unless a run can start from it."""
+        if self.refusal:
+            raise InputError(self.refusal)
         scenario = changed_scenario(scenario, changes, self._trusted)
         if scenario.goal.position not in (self.scenario.goal.position, self._first_goal):
             check_goal(scenario)
@@ -166,6 +174,12 @@ class Director:
             edited = runnable(self.scenario, trusted=self._trusted)
             plugin_versions(edited)  # this imports the measures too
             return self._startable(edited, {} if seed is None else {'seed': seed})
+
+    def scenario_in(self, text: str) -> Scenario:
+        """Read the next run's scenario. Raises `InputError` if it needs another launch."""
+        scenario = scenario_from_json(text, trusted=self._trusted)
+        check_fixed_keys(self.scenario, scenario)
+        return scenario
 
     def checked(self, changes: dict[str, Any]) -> tuple[dict[str, Any], str]:
         """Return the changes that can be made, and why the rest cannot. Raises `InputError`."""
@@ -191,9 +205,8 @@ class Director:
             say(warning)
         return warning
 
-    def start_next_run(self, seed: int | None = None) -> None:
+    def start_next_run(self, scenario: Scenario) -> None:
         """Count a new run, whose next state is step 0."""
-        scenario = self.next_scenario(seed)
         self.status.run += 1
         self.status.step = self.next_step = 0
         self.status.steps_per_second = 0.0

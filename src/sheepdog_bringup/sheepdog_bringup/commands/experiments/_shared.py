@@ -39,11 +39,14 @@ def command_of(start: Sequence[str], arguments: argparse.Namespace, options: Ite
     return shlex.join(words)
 
 
+def pool_options(arguments: argparse.Namespace) -> PoolOptions:
+    return PoolOptions(arguments.workers, arguments.scheduler, arguments.plugin_timeout)
+
+
 def running_as_asked(
     arguments: argparse.Namespace, design: Design, **record: Any
 ) -> AbstractContextManager[Runner]:
-    options = PoolOptions(arguments.workers, arguments.scheduler, arguments.plugin_timeout)
-    return running(arguments.out, design, options, **record)
+    return running(arguments.out, design, pool_options(arguments), **record)
 
 
 def conclude(output: str, stats: Statistics) -> int:

@@ -3,6 +3,7 @@
   sheepdog sweep paper_figure13 --out figure13
   sheepdog sweep paper --vary sheep.count=5..50..5 --vary contact=false,true --out contact
   sheepdog sweep lama --least dog.count=1..40 --vary sheep.count=100,225 --out least
+  sheepdog sweep turtlebots --vary dog.strategy=arc,drover --backend emulated --out rehearsal
   sheepdog sweep FOLDER_OF_BAGS --by dog --out robots
 
 SCENARIO may also be a study: a name under config/studies/, or a path.
@@ -10,6 +11,7 @@ If a sweep is interrupted, the same command resumes it.
 """
 
 import argparse
+import contextlib
 import os
 import sys
 from pathlib import Path
@@ -20,6 +22,7 @@ from sheepdog_core.errors import InputError, RunError
 from sheepdog_core.loading import parse_overrides
 from sheepdog_lab.experiments.folder import claim
 from sheepdog_lab.experiments.results.report import ReportInfo, info_of, write_report
+from sheepdog_lab.experiments.running import running
 from sheepdog_lab.experiments.scores import chosen_measures
 from sheepdog_lab.experiments.study import Study, find_study, load_study, split_assignments
 from sheepdog_lab.experiments.sweep import run_sweep
@@ -28,11 +31,13 @@ from sheepdog_lab.experiments.threshold_report import write_threshold_report
 from sheepdog_lab.experiments.threshold_search import RELIABILITY
 from sheepdog_lab.experiments.trials_csv import write_csv
 from sheepdog_lab.experiments.variants import Design, resolve_variants
+from sheepdog_lab.experiments.workers.pool import Pool
 from sheepdog_lab.reports.folder import SWEEP_TRIALS_NAME
 
 _NOT_FOR_BAGS = (
     *('vary', 'set', 'seed', 'trials', 'least', 'reliability'),
     *('workers', 'scheduler', 'plugin-timeout'),
+    *('backend', 'robots', 'network', 'domain'),
 )
 
 
@@ -63,6 +68,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         '--by', action='append', default=[], metavar='TAG', help='group bags by this tag or key'
     )
     _shared.add_run_options(parser)
+    robots = parser.add_argument_group('on robots')
+    robots.add_argument(
+        '--backend', choices=('sim', 'emulated', 'hardware'), help='what moves (default: sim)'
+    )
+    robots.add_argument(
+        '--robots', metavar='ROSTER', help='a name under config/rosters/, or a path'
+    )
+    robots.add_argument('--network', choices=('loopback', 'lan'), help='where ROS traffic may go')
+    robots.add_argument('--domain', type=int, metavar='N', help="the robots' ROS domain")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -74,6 +88,13 @@ def run(arguments: argparse.Namespace) -> int:
     study = study.varying(split_assignments(arguments.vary, '--vary'), '--vary')
     study = study.changed(trials=arguments.trials, seed=arguments.seed)
     study = study.changed(compare=arguments.compare, measures=arguments.measure)
+    if arguments.reliability is not None and arguments.least is None:
+        raise InputError('--reliability: applies only with --least')
+    if arguments.backend not in (None, 'sim'):
+        return _sweep_on_robots(arguments, study)
+    for option in ('robots', 'network', 'domain'):
+        if getattr(arguments, option) is not None:
+            raise InputError(f'--{option}: needs --backend emulated or --backend hardware')
     return _sweep(arguments, study) if arguments.least is None else _search(arguments, study)
 
 
@@ -87,12 +108,29 @@ def _is_folder_of_bags(name: str) -> bool:
 
 
 def _sweep(arguments: argparse.Namespace, study: Study) -> int:
-    if arguments.reliability is not None:
-        raise InputError('--reliability: applies only with --least')
     design = resolve_variants(study, parse_overrides(arguments.set))
     with _shared.running_as_asked(arguments, design) as runner:
         stats = run_sweep(design, runner)
         path = write_report(arguments.out, stats, design.measures, _info(arguments, design))
+    return _shared.conclude(f'{path}\n', stats)
+
+
+def _sweep_on_robots(arguments: argparse.Namespace, study: Study) -> int:
+    from sheepdog_bringup.robot_trials import RobotTrials  # these are slow to load
+    from sheepdog_lab.experiments.attempts import Attempts
+    from sheepdog_lab.experiments.gap import write_robot_report
+
+    if arguments.least is not None:
+        raise InputError('--least: needs too many trials for robots; search in simulation')
+    design = resolve_variants(study, parse_overrides(arguments.set))
+    attempts, backend = Attempts(arguments.out, design), arguments.backend
+    robots = RobotTrials(design, attempts, arguments)
+    with (
+        contextlib.closing(Pool(_shared.pool_options(arguments))) as pool,
+        running(arguments.out, design, robots, source=f'backend {backend}') as runner,
+    ):
+        stats = run_sweep(design, runner)
+        path = write_robot_report(attempts, stats, pool, _info(arguments, design), backend)
     return _shared.conclude(f'{path}\n', stats)
 
 
@@ -128,6 +166,7 @@ def _compare_bags(arguments: argparse.Namespace, bags: Path) -> int:
 
 def _info(arguments: argparse.Namespace, design: Design) -> ReportInfo:
     arguments.trials, arguments.seed = len(design.seeds), design.seeds[0]
-    options = ('least', 'reliability', 'vary', 'set', 'trials', 'seed')
+    options: tuple[str, ...] = ('least', 'reliability', 'vary', 'set', 'trials', 'seed')
+    options += ('backend', 'robots', 'network', 'domain')
     command = _shared.command_of(['sweep', arguments.scenario], arguments, options)
     return info_of(design, arguments.out, command)

@@ -1,7 +1,7 @@
 """The page on which every experiment reports, and the report of a sweep."""
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -101,8 +101,10 @@ class ResultsPage(Page):
         folded_as = f'Table of {count:,} rows' if count > _LONGEST_OPEN_TABLE else ''
         self.table(table.header, table.rows[:_LONGEST_TABLE], caption, folded_as, table.labels)
 
-    def add_statistics(self, measures: Sequence[str]) -> None:
-        """Add a section for each of some measures, for the failures, and for all measures."""
+    def add_statistics(
+        self, measures: Sequence[str], opening: Callable[[], None] = lambda: None
+    ) -> None:
+        """Add any `opening`, and sections for some measures, the failures, and all measures."""
         stats = self.stats
         for warning in _caveats(stats):
             say(warning)
@@ -111,6 +113,7 @@ class ResultsPage(Page):
         self.warn_of_few_trials()
         overview = tables.estimates_table(stats, [SUCCESS, *measures])
         self._save(overview, 'All variants, with 95% intervals in brackets')
+        opening()
         for measure in measures:
             if self.introduce(measure):
                 self._add_measure(measure)

@@ -126,7 +126,7 @@ class Statistics:
 
     def estimate(self, measure: str, *, as_mean: bool = False) -> Estimate:
         """Give a rate, a median of times, or a mean. A mean of times covers those that came."""
-        estimate = _method_for(measure, as_mean).alone(self.sample(measure))
+        estimate = method_for(measure, as_mean).alone(self.sample(measure))
         missing = np.where(self.measured(measure), self.trials, 0) - estimate.trials
         estimate = estimate._replace(missing=missing).within(*self._limits(measure, as_mean))
         return estimate.without_interval(self.copied)
@@ -139,7 +139,7 @@ class Statistics:
         sample, baselines = self.sample(measure), self.grid.baselines
         if as_mean:
             sample = np.where(np.isinf(sample), np.nan, sample)
-        method = _method_for(measure, as_mean)
+        method = method_for(measure, as_mean)
         if self.paired:
             difference = method.paired(intervals.minus(sample, sample[baselines]))
         else:
@@ -174,7 +174,7 @@ class Statistics:
         return 0.0, 1.0 if measure in SHARES else np.inf
 
 
-class _Method(NamedTuple):
+class Method(NamedTuple):
     """The intervals for one kind of measure: of a variant, and of a difference between two."""
 
     alone: Callable[[Floats], Estimate]
@@ -182,9 +182,9 @@ class _Method(NamedTuple):
     independent: Callable[[Floats, Floats], Estimate]
 
 
-def _method_for(measure: str, as_mean: bool) -> _Method:
+def method_for(measure: str, as_mean: bool = False) -> Method:
     if measure == SUCCESS:
-        return _Method(intervals.rate, intervals.paired_rate_difference, intervals.rate_difference)
+        return Method(intervals.rate, intervals.paired_rate_difference, intervals.rate_difference)
     if measure in TIMES and not as_mean:
-        return _Method(intervals.median, intervals.median, intervals.median_difference)
-    return _Method(intervals.mean, intervals.mean, intervals.mean_difference)
+        return Method(intervals.median, intervals.median, intervals.median_difference)
+    return Method(intervals.mean, intervals.mean, intervals.mean_difference)
