@@ -123,7 +123,8 @@ class Series:
 
     def _set_out(self, now: float) -> None:
         bridge = self._bridge
-        if bridge.unfit(now):
+        poses = (bridge.gate.known_pose(bridge.robots[name], now) for name in bridge.homes)
+        if bridge.unfit(now) or not all(poses):  # A start must be measured.
             self._unfit_since = min(self._unfit_since, now)
             if now - self._unfit_since > LOST_AFTER:
                 self._pause(now, 'not every robot is fit for the next trial')

@@ -64,6 +64,7 @@ class Attempt(NamedTuple):
     result: TrialResult
     counts: bool
     notes: str  # of what disturbed it
+    keys: dict[str, Any]  # in which it differs from its variant, apart from the starts
     starts: list[Pose]  # as they were measured, or else as they were asked for
     start_error: float | None  # the largest distance between those two, in metres
 
@@ -97,14 +98,19 @@ class Attempts:
         if number not in range(len(self.design.variants)) or seed not in self.design.seeds:
             raise SheepdogError('is not a trial of this sweep')
         with Bag(path) as bag:
-            starts = poses_of(herd_from_message(next(StateReader(bag).states())[0]))
-        asked = list(starts_in(run.scenario).values())
+            herd = herd_from_message(next(StateReader(bag).states())[0])
+        starts, asked = poses_of(herd), list(starts_in(run.scenario).values())
         error = float(np.abs(np.subtract(starts, asked)[:, 0]).max())
         measured = (asked, None) if run.estimated or np.isnan(error) else (starts, error)
         counts = run.complete and all(_is_usual(each, run) for each in run.disturbances)
-        notes = [each.note for each in run.disturbances] if run.complete else run.notes
+        # Its other notes would call a bag damaged that the recorder has not closed yet.
+        notes = [each.note for each in run.disturbances]
+        notes += ['its bag lacks some steps'] if run.finished and not run.complete else []
+        keys: dict[str, Any] = {'seed': seed}
+        if not run.estimated and math.dist(herd.goal, run.scenario.goal.places[0]) > 0:  # tracked
+            keys['goal.position'] = [each / run.scenario.units.length for each in herd.goal]
         result = TrialResult(int(number), seed, run.summary)
-        return Attempt(path, result, counts, '; '.join(notes), *measured)
+        return Attempt(path, result, counts, '; '.join(notes), keys, *measured)
 
     def _write(self) -> None:
         grid = self.design.grid

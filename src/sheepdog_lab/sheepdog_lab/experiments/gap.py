@@ -155,7 +155,7 @@ class Gap:
             if attempt:
                 number, seed = attempt.result[:2]
                 variant = self._attempts.design.variants[number]
-                scenario = starting_from(variant, attempt.starts, {'seed': seed})
+                scenario = starting_from(variant, attempt.starts, attempt.keys)
                 with replacing(self._attempts.folder / f'starts/{attempt.bag.name}.json') as draft:
                     draft.write_text(scenario.to_json(), 'utf-8')
                 variant = Variant.of(scenario, variant.keys)

@@ -37,6 +37,7 @@ class Bags:
         def edit(step, topic, message):
             if topic == topics.STATE:
                 message.x[-1] += OFFSET
+                message.goal.y += OFFSET
                 message.x[0] *= np.nan if fault == 'lost' and 3 < step < 9 else 1
 
         events = [(5, 'robot_out', 'dog_0: its battery is low')] if fault == 'out' else []
@@ -94,6 +95,7 @@ def test_disturbed_trials_are_repeated_and_a_kill_loses_no_finished_one(sweep, t
     run_trial(load_scenario('turtlebots', {'seed': seed, 'steps': 1}), [frames.append])
     assert run.tracks.sheep[0] == pytest.approx(frames[0].sheep[0])
     assert load_scenario(measured).dog.positions[0] == pytest.approx((1.5 + OFFSET, -0.7))
+    assert load_scenario(measured).goal.position == pytest.approx((-0.9, OFFSET))
     simulated = [
         run_trial(load_scenario(measured, {'seed': each}))['final_distance']
         for each in (seed, seed + 1)
