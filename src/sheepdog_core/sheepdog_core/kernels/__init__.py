@@ -54,7 +54,7 @@ def _compiled(
     if not COMPILED:
         return _uncompiled(function)
     options = {'nopython': True, 'nogil': True, 'error_model': 'numpy', 'no_cfunc_wrapper': True}
-    dispatcher = Kernel(function, targetoptions=options | {'_nrt': counts_references})
+    dispatcher = Kernel(function, options | {'_nrt': counts_references})
     return cast('Callable[Arguments, Result]', dispatcher)
 
 

@@ -2,7 +2,7 @@
 
 Each caller links that code into its own, optimises the whole and makes machine code of it. Numba
 would do the last two steps for the callee too, and so again at every level of calls, which makes
-a first trial take a third longer.
+a first trial take a third longer. The caller's copies are its own, so LLVM may merge them with it.
 """
 
 from typing import Any
@@ -11,14 +11,25 @@ from numba.core.codegen import JITCodeLibrary, RuntimeLinker
 from numba.core.compiler import Compiler
 
 
-class CalleeCompiler(Compiler):
+class _Compiler(Compiler):
+    library_type: type
+
     def compile_extra(self, function: Any) -> object:
-        self.state.library = _Library(self.state.targetctx.codegen(), function.__qualname__)
+        codegen = self.state.targetctx.codegen()
+        self.state.library = self.library_type(codegen, function.__qualname__)
         self.state.library.enable_object_caching()
         return super().compile_extra(function)
 
 
-class _Library(JITCodeLibrary):
+class _CallerLibrary(JITCodeLibrary):
+    def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if function.name.startswith('_ZN') and function.linkage.name == 'linkonce_odr':
+                function.linkage = 'internal'
+        super()._optimize_final_module()
+
+
+class _CalleeLibrary(JITCodeLibrary):
     def _optimize_final_module(self) -> None:
         # Code that holds an address, as of a kernel passed on, is cached only if that drops out.
         if self._has_global('numba.dynamic.globals'):
@@ -36,3 +47,11 @@ class _Library(JITCodeLibrary):
 
     def _has_global(self, prefix: str) -> bool:
         return any(each.name.startswith(prefix) for each in self._final_module.global_variables)
+
+
+class CallerCompiler(_Compiler):
+    library_type = _CallerLibrary
+
+
+class CalleeCompiler(_Compiler):
+    library_type = _CalleeLibrary

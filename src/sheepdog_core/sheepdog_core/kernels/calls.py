@@ -1,7 +1,7 @@
 """Kernels with their arguments, and one compiled loop that runs a list of them.
 
 Most of a small herd's step would go on handing arrays from Python to kernels. A `Call` hands them
-over once, and keeps them behind a function pointer. So one loop serves any rules, and no
+over once, and keeps them in a block of memory. So one loop serves any rules, and no
 combination of them has to be compiled.
 """
 
@@ -16,7 +16,7 @@ from sheepdog_core.arrays import Floats, Integers
 from sheepdog_core.kernels import COMPILED, lean_kernel
 
 if COMPILED:
-    from sheepdog_core.kernels.trampolines import BLOCK_WORDS, binder_of, invoke
+    from sheepdog_core.kernels.binding import bind, entry_at
 
 Stage: TypeAlias = Callable[[], object]
 
@@ -39,18 +39,20 @@ class Call:
         self.on_fault = on_fault
 
     @functools.cached_property
-    def address(self) -> int:
-        """That of the function pointer and the arguments. The kernel is compiled for them now."""
-        self._block = np.empty(BLOCK_WORDS, np.int64)
-        return int(binder_of(self._kernel, copy_rows)(self._block, self._arguments, self._into))
+    def addresses(self) -> tuple[int, int]:
+        """Those of the kernel's entry and of the arguments. It is compiled for them now."""
+        entry, block, self._block = bind(self._kernel, self._arguments, self._into, copy_rows)
+        return entry, block
 
     def __call__(self) -> int:
-        if COMPILED:
-            status = _invoke(self.address)
-        elif self._into is None:
-            status = self._kernel(*self._arguments) or 0
-        else:
-            status = copy_rows(self._into, self._kernel(*self._arguments))
+        return self._checked(_invoke(*self.addresses)) if COMPILED else self.directly()
+
+    def directly(self) -> int:
+        """This is quicker for a single call, but the kernel is compiled once more for it."""
+        result = self._kernel(*self._arguments)
+        return self._checked((result or 0) if self._into is None else copy_rows(self._into, result))
+
+    def _checked(self, status: int) -> int:
         if status < 0 and self.on_fault:
             self.on_fault(status)
         return status
@@ -81,7 +83,7 @@ class _Compiled:
 
     @functools.cached_property
     def _addresses(self) -> Integers:
-        return np.array([call.address for call in self._calls])
+        return np.array([call.addresses for call in self._calls])
 
     def __call__(self, times: int = 1) -> None:
         index, status = _repeat(self._addresses, times)
@@ -98,8 +100,8 @@ def copy_rows(target: Floats, source: Floats) -> int:
 
 
 @lean_kernel
-def _invoke(address: int) -> int:
-    return int(invoke(address))
+def _invoke(entry: int, block: int) -> int:
+    return int(entry_at(entry)(block))
 
 
 @lean_kernel
@@ -107,7 +109,7 @@ def _repeat(addresses: Integers, times: int) -> tuple[int, int]:
     """Return the index and the status of the first call with a fault, or else zeros."""
     for _ in range(times):
         for index in range(len(addresses)):
-            status = invoke(addresses[index])
+            status = entry_at(addresses[index, 0])(addresses[index, 1])
             if status < 0:
                 return index, status
     return 0, 0

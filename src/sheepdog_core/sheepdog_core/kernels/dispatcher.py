@@ -15,13 +15,16 @@ from numba.core.errors import NumbaError
 from numba.core.registry import CPUDispatcher
 
 from sheepdog_core.kernels.cache import DependencyCache
-from sheepdog_core.kernels.callee_compiler import CalleeCompiler
+from sheepdog_core.kernels.callee_compiler import CalleeCompiler, CallerCompiler
 
 _CONSTANTS = (types.IntegerLiteral, types.BooleanLiteral)
 
 
 class _Cached(CPUDispatcher):
     _cache: object
+
+    def __init__(self, function: Any, options: Any, compiler: type = CallerCompiler) -> None:
+        super().__init__(function, targetoptions=options, pipeline_class=compiler)
 
     def compile(self, signature: object) -> object:
         if not isinstance(self._cache, DependencyCache):
@@ -44,9 +47,12 @@ class _Cached(CPUDispatcher):
 class Variant(_Cached):
     """A function that is made from a kernel and from some `source`, and is cached with those."""
 
-    def __init__(self, function: Any, kernel: 'Kernel', source: str) -> None:
-        super().__init__(function, targetoptions=kernel.targetoptions | {'_nrt': True})
+    def __init__(self, function: Any, kernel: Any, source: str, **options: bool) -> None:
         self._kernel, self._source = kernel, hashlib.sha256(source.encode()).hexdigest()
+        # Functions with the same arguments must not share a symbol.
+        function.__module__ = kernel.__module__
+        function.__qualname__ = f'{kernel.__qualname__}_{self._source[:16]}'
+        super().__init__(function, kernel.targetoptions | options)
 
     def _new_cache(self) -> DependencyCache:
         return DependencyCache(self._kernel.py_func, self.targetoptions | {'from': self._source})
@@ -58,7 +64,7 @@ class Kernel(_Cached):
     @functools.cached_property
     def callee(self) -> '_Callee':
         options = self.targetoptions | {'no_cpython_wrapper': True}
-        return _Callee(self.py_func, targetoptions=options, pipeline_class=CalleeCompiler)
+        return _Callee(self.py_func, options, CalleeCompiler)
 
     @property
     def _numba_type_(self) -> object:
@@ -88,4 +94,4 @@ class _Callee(_Cached):
     @functools.cached_property
     def _with_wrappers(self) -> _Cached:
         wrappers = {'no_cpython_wrapper': False, 'no_cfunc_wrapper': False}
-        return _Cached(self.py_func, targetoptions=self.targetoptions | wrappers)
+        return _Cached(self.py_func, self.targetoptions | wrappers)
