@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import itertools
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from occlusion_sim.physics.worlds import Worlds
 from occlusion_sim.sensing.perception import Perception
+from occlusion_sim.sensing.senses import Look
 from sheepdog_core.actuators import Actuators
 from sheepdog_core.agents.batch import Agents
 from sheepdog_core.agents.flock import Flock
@@ -24,8 +26,8 @@ from sheepdog_core.scenario import Scenario
 from sheepdog_core.scenario.goal_schema import TASK_KEYS
 from sheepdog_core.threads import batches, in_threads, is_small_herd
 
-# So many bodies make the cost of calling kernels small, and their percepts still fit in the cache.
-_BODIES_PER_BATCH = 4096
+# So many bodies make the cost of calling kernels small, and their state still fits in the cache.
+_BODIES_PER_BATCH = 8192
 
 
 def worlds_per_batch(scenario: Scenario) -> int:
@@ -51,7 +53,7 @@ class Simulation(Copyable):
     """
 
     _percepts: Percepts  # the dogs' latest
-    _percepts_stay = False  # whether they are always in the same arrays
+    _dogs_look: Look | None = None  # which always puts them into the same arrays
 
     def __init__(self, scenario: Scenario, seeds: Sequence[int] = ()) -> None:
         if len(seeds) == 1 and seeds[0] != scenario.seed:
@@ -74,7 +76,7 @@ class Simulation(Copyable):
         self._loops: dict[str, Loop] = {}  # by what they do
 
     def __getstate__(self) -> Any:
-        self._loops = {}  # They hold addresses.
+        self._loops, self._dogs_look = {}, None  # They hold addresses.
         return super().__getstate__()
 
     def configure(self, scenario: Scenario) -> None:
@@ -116,7 +118,7 @@ class Simulation(Copyable):
             observer(self._percepts)()
 
         deciding = self._deciding(dogs=True).stages
-        observe = observer(self._percepts) if self._percepts_stay else observe_latest
+        observe = observer(self._percepts) if self._dogs_look else observe_latest
         Loop([*deciding, observe, *self._moving().stages]).run(steps)
 
     def sense(self) -> tuple[Percepts, Percepts]:
@@ -162,27 +164,35 @@ class Simulation(Copyable):
     def _deciding_stages(self, *, dogs: bool) -> Iterator[Stage]:
         if self.dogs.has_radio:
             yield Call(copy_rows, self._radio, self.dogs.radio)
-        *of_sheep, of_dogs = looks = self.perception.looks(self.herds, self._radio)
-        takes_turns = self.scenario.sheep.decide_every > 1
-        is_large = not is_small_herd(len(self.herd.bodies))
-        self._percepts_stay = of_dogs is not None and not takes_turns
-        if takes_turns or None in looks:
-            yield functools.partial(self.perception.begin, self.herds)
-        if takes_turns or is_large:
-            yield functools.partial(self._decide_in_batches, dogs=dogs)
+        self._dogs_look = self.perception.dogs_look(self.herds, self._radio)
+        of_dogs: list[Stage] = [functools.partial(self._dogs_sense, decide=dogs)]
+        if self._dogs_look:
+            call, self._percepts, _ = self._dogs_look
+            of_dogs = [call, *(self.dogs.stages(self._percepts) if dogs else ())]
+        begin = functools.partial(self.perception.begin, self.herds)
+        if self.scenario.sheep.decide_every > 1:
+            yield from (begin, functools.partial(self._decide_in_turn, Loop(of_dogs)))
             return
-        for group, look in zip(self.sheep.groups, of_sheep, strict=True):
-            if look:
-                yield look.call
-                yield from group.stages(look.percepts)
-            else:
-                yield functools.partial(self._sheep_decide, group, group.numbers)
-        if of_dogs:
-            self._percepts = of_dogs.percepts
-            yield of_dogs.call
-            yield from self.dogs.stages(self._percepts) if dogs else ()
+        parts = [self._sheep_stages(*batch) for batch in self._batches(0)]
+        if self.perception.must_begin or not all(isinstance(p[0], Call) for p in (of_dogs, *parts)):
+            yield begin
+        if self._is_shared(0):
+            yield functools.partial(in_threads, [Loop(part).run for part in (of_dogs, *parts)])
         else:
-            yield functools.partial(self._dogs_sense, decide=dogs)
+            yield from itertools.chain(*parts, of_dogs)
+
+    def _sheep_stages(self, group: Agents, numbers: range) -> list[Stage]:
+        """They decide at once, while their percepts are in the core's cache."""
+        stages: list[Stage] = []
+        for look in self.perception.sheep_looks(self.herds, numbers, in_parts=group.is_compiled):
+            stages += [look.call, *group.stages(look.percepts, look.first_row)]
+        return stages or [functools.partial(self._sheep_decide, group, numbers)]
+
+    def _batches(self, step: int) -> list[tuple[Agents, range]]:
+        return [(group, numbers) for group in self.sheep.groups for numbers in group.batches(step)]
+
+    def _is_shared(self, step: int) -> bool:
+        return len(batches(*self.scenario.sheep.deciding(step))) > 1
 
     def _moving(self) -> Loop:
         if 'moving' not in self._loops:
@@ -199,20 +209,15 @@ class Simulation(Copyable):
         of_sheep = [(group, group.numbers.start) for group in self.sheep.groups]
         return [*of_sheep, (self.dogs, self.herds.sheep_count)]
 
-    def _decide_in_batches(self, *, dogs: bool) -> None:
+    def _decide_in_turn(self, of_dogs: Loop) -> None:
         step = self.herd.step
-        tasks = [functools.partial(self._dogs_sense, decide=dogs)]
-        for group in self.sheep.groups:
-            tasks += [
-                functools.partial(self._sheep_decide, group, it) for it in group.batches(step)
-            ]
-        if len(batches(*self.scenario.sheep.deciding(step))) > 1:
-            in_threads(tasks)
+        of_sheep = [functools.partial(self._sheep_decide, *batch) for batch in self._batches(step)]
+        if self._is_shared(step):
+            in_threads([of_dogs.run, *of_sheep])
         else:
-            Loop(tasks).run()
+            Loop([of_dogs.run, *of_sheep]).run()
 
     def _sheep_decide(self, group: Agents, numbers: range) -> None:
-        """They decide at once, while their percepts are in the core's cache."""
         group.decide(self.perception.of_sheep(numbers), numbers.start - group.numbers.start)
 
     def _dogs_sense(self, *, decide: bool) -> None:

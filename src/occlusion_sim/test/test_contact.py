@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial import KDTree
 
-from occlusion_sim.cell_grid import find_near, make_grid
+from occlusion_sim.cell_grid import empty_grid, fill_grid, find_near, make_places
 from occlusion_sim.physics.worlds import Worlds
 from sheepdog_core.arena import arena_of
 from sheepdog_core.errors import InputError
@@ -49,11 +49,14 @@ coordinates = st.one_of(st.integers(-12, 12).map(float), st.floats(-12, 12), st.
 def test_the_grid_finds_just_what_brute_force_finds(points, reach):
     bodies = np.zeros(len(points), BODY)
     bodies['x'], bodies['y'] = np.transpose(points)
-    grid, found = make_grid(bodies, reach), np.empty(len(points), np.int64)
+    grid, found = empty_grid(len(points), reach), make_places(len(points))
+    fill_grid(grid, bodies)
     for body, (x, y) in enumerate(points):
-        count = find_near(grid, body, x, y, reach, found, *np.empty((2, len(points))))
+        count = find_near(grid, body, x, y, reach, found)
         within = (bodies['x'] - x) ** 2 + (bodies['y'] - y) ** 2 <= reach * reach
-        assert sorted(found[:count]) == [other for other in np.flatnonzero(within) if other != body]
+        assert sorted(found.body[:count]) == [
+            other for other in np.flatnonzero(within) if other != body
+        ]
 
 
 @settings(derandomize=True, deadline=None, max_examples=30)

@@ -6,15 +6,13 @@ Rates are per second, the authors' unit of time. The defaults are theirs, with l
 import math
 from dataclasses import dataclass
 
-import numpy as np
-
 from sheepdog_core.agents.behaviour import CompiledBehaviour, as_record
 from sheepdog_core.agents.percepts import Percepts, seen_by
 from sheepdog_core.arrays import Floats, Record, Records
 from sheepdog_core.geometry import length, unit
 from sheepdog_core.herd import DOG
 from sheepdog_core.kernels import kernel
-from sheepdog_core.randomness import normal, purpose
+from sheepdog_core.randomness import normal_pairs, purpose
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.settings import LENGTH, Unit, setting
 
@@ -30,10 +28,9 @@ class LamaTargetParameters:
 
 @kernel
 def _decide(percepts: Percepts, _memory: Records, rules: Record) -> Floats:
-    velocities = np.empty((len(percepts.agents), 2))
-    for index, sheep in enumerate(percepts.agents):
-        x = rules.jitter * normal(sheep.seed, _DIFFUSION, sheep.number, sheep.step, 0)
-        y = rules.jitter * normal(sheep.seed, _DIFFUSION, sheep.number, sheep.step, 1)
+    velocities = normal_pairs(percepts.agents, _DIFFUSION)
+    for index in range(len(velocities)):
+        x, y = rules.jitter * velocities[index, 0], rules.jitter * velocities[index, 1]
         for other in seen_by(percepts, index):
             if other.kind == DOG:
                 push = rules.repulsion * max(rules.flight_radius - length(other.x, other.y), 0.0)
@@ -49,7 +46,7 @@ class LamaTargets(CompiledBehaviour):
     Parameters = LamaTargetParameters
     many_worlds = True
     rule = staticmethod(_decide)
-    ignores_sheep = True
+    ignores_sheep = ignores_feelers = True
 
     def prepare(self, parameters: LamaTargetParameters, scenario: Scenario) -> Record:
         # Euler-Maruyama: over one step, this velocity moves it by √(2 D dt) along each axis.

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from sheepdog_core.randomness import normal, uniform
+from sheepdog_core.agents.percepts import empty_percepts
+from sheepdog_core.randomness import normal, normal_pairs, uniform
 
 
 @pytest.mark.parametrize('varied', range(5))
@@ -19,3 +20,10 @@ def test_arguments_do_not_commute():
 
 def test_normal_numbers():
     assert stats.kstest([normal(1, 2, 3, 4, draw) for draw in range(4000)], 'norm').pvalue > 0.001
+
+
+def test_normal_pairs_are_the_first_two_draws_of_each_agent():
+    agents = empty_percepts(300).agents
+    agents['seed'], agents['step'] = np.arange(300) // 7, 5
+    single = [[normal(own.seed, 9, own.number, 5, draw) for draw in (0, 1)] for own in agents]
+    assert normal_pairs(agents, 9).tolist() == single

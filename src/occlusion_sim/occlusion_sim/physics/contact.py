@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from occlusion_sim.cell_grid import CellGrid, find_near, make_grid
+from occlusion_sim.cell_grid import CellGrid, Places, empty_grid, fill_grid, find_near, make_places
 from sheepdog_core.arena import arena_of
 from sheepdog_core.arena.collisions import TOUCH
 from sheepdog_core.arena.edges import Edges, index_edges, sides_near, towards_side
@@ -36,7 +36,9 @@ class Solids:
     def __init__(self, scenario: Scenario) -> None:
         arena = arena_of(scenario)
         self._radius, self._contact = scenario.radius, scenario.contact
-        self._edges = index_edges(2.0 * scenario.radius, arena.boundary, arena.solids)
+        self._edges = index_edges(
+            2.0 * scenario.radius, arena.boundary, arena.solids, is_small=True
+        )
 
     def stage(self, herds: Herds, duration: float) -> Stage:
         """It moves at the bodies' velocities, leaves the true ones there, and counts touches."""
@@ -59,7 +61,8 @@ class Solids:
         strides, longest = _cut_into_strides(bodies, duration, radius, wanted)
         reach, touches = _reach(radius, longest), 0
         for stride in range(strides):
-            grid = make_grid(bodies, reach) if self._contact else None
+            if grid := empty_grid(len(bodies), reach) if self._contact else None:
+                fill_grid(grid, bodies)
             slide = functools.partial(
                 _slide, bodies, wanted, grid, self._edges, radius, reach, taken
             )
@@ -73,9 +76,7 @@ class Space(NamedTuple):
     """Working space for sliding some bodies."""
 
     limits: Floats
-    near: Integers
-    xs: Floats
-    ys: Floats
+    near: Places
     pairs: Integers
 
 
@@ -86,8 +87,7 @@ def _make_space(bodies: int, sliding: int, edges: Edges | None) -> Space:
         most_limits += edges.sides.shape[1]
     # No more than 26 discs fit within reach of one, unless they started on top of each other.
     pairs = np.empty((26 * sliding, 2), np.int64)
-    near = np.empty(bodies, np.int64)
-    return Space(np.empty((most_limits, 3)), near, np.empty(bodies), np.empty(bodies), pairs)
+    return Space(np.empty((most_limits, 3)), make_places(bodies), pairs)
 
 
 @kernel
@@ -123,7 +123,8 @@ def _move(
     reach, touches, end = _reach(radius, longest), 0, len(bodies)
     for stride in range(count):
         if contact is not None:
-            grid = make_grid(bodies, reach)
+            grid = empty_grid(len(bodies), reach)
+            fill_grid(grid, bodies)
             pairs = _slide_in(space, bodies, wanted, grid, edges, radius, reach, taken, 0, end)
             touches += _count_touches(bodies, taken, space.pairs[:pairs], radius)
         else:
@@ -142,9 +143,10 @@ def _cut_into_strides(
     bodies: Records, duration: float, radius: float, wanted: Floats
 ) -> tuple[int, float]:
     """Fill in the stride that each body wants. Return the number of strides, and the longest."""
-    farthest = 0.0
+    square = 0.0
     for body in bodies:
-        farthest = max(farthest, length(body.vx, body.vy) * duration)
+        square = max(square, body.vx * body.vx + body.vy * body.vy)
+    farthest = math.sqrt(square) * duration
     strides = math.ceil(min(farthest / radius, MOST_STRIDES))
     for index in range(len(bodies) if strides else 0):
         body, time = bodies[index], duration / strides
@@ -216,13 +218,13 @@ def _slide_in(
     first: int,
     end: int,
 ) -> int:
-    (limits, near, xs, ys, pairs), pair_count = space, 0
+    (limits, near, pairs), pair_count = space, 0
     for index in range(first, end):
         own, x, y = bodies[index], wanted[index, 0], wanted[index, 1]
         stride, count = length(x, y), 0
         if grid is not None:
-            for found in range(find_near(grid, index, own.x, own.y, reach, near, xs, ys)):
-                other, to_x, to_y = near[found], xs[found], ys[found]
+            for found in range(find_near(grid, index, own.x, own.y, reach, near)):
+                other, to_x, to_y = near.body[found], near.x[found], near.y[found]
                 distance = length(to_x, to_y)
                 if distance == 0.0:
                     continue

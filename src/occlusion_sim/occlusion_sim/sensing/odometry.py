@@ -54,10 +54,6 @@ def sense_motion(
     """Fill in `agents` for the bodies from `first` on."""
     for index in range(first, first + len(agents)):
         body, agent = bodies[index], agents[index - first]
-        vx, vy = body.vx, body.vy
-        if optics.drift > 0.0:
-            slip_x, slip_y = _slip(body, index, world.seed, optics.drift)
-            vx, vy = vx + slip_x, vy + slip_y
         agent.number = index if index < optics.sheep_count else index - optics.sheep_count
         agent.seed, agent.step = world.seed, world.step
         agent.stage = 0 if index < optics.sheep_count else world.stage
@@ -66,4 +62,9 @@ def sense_motion(
         if errors[index, 2] != 0.0:
             agent.heading = wrapped(body.heading + errors[index, 2])
         cos, sin = cos_sin(body.heading)
-        agent.vx, agent.vy = rotated(vx, vy, cos, -sin)
+        agent.vx, agent.vy = rotated(body.vx, body.vy, cos, -sin)
+    for index in range(first, first + len(agents) if optics.drift > 0.0 else first):
+        body, agent = bodies[index], agents[index - first]
+        slip_x, slip_y = _slip(body, index, world.seed, optics.drift)
+        cos, sin = cos_sin(body.heading)
+        agent.vx, agent.vy = rotated(body.vx + slip_x, body.vy + slip_y, cos, -sin)

@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from occlusion_sim.cell_grid import CellGrid, make_grid
+from occlusion_sim.cell_grid import empty_grid, fill_grid
 from occlusion_sim.sensing.capacity import check_memory
 from occlusion_sim.sensing.odometry import add_drift, add_heading_drift
 from occlusion_sim.sensing.radio import RadioChannel
@@ -34,7 +34,6 @@ class Perception:
         groups = groups_from(scenario)
         self._groups = [Senses(scenario, SHEEP, numbers, self._errors) for numbers in groups]
         self._dogs = Senses(scenario, DOG, range(scenario.dog.count), self._errors)
-        self._grid: CellGrid | None = None
         self._take(scenario)
 
     def configure(self, scenario: Scenario) -> None:
@@ -58,30 +57,33 @@ class Perception:
         if senses.heading_drift:
             turn = math.radians(senses.heading_drift) * period
             add_heading_drift(*herds, turn, period, self._errors)
-        self._grid = make_grid(herds.bodies[0], self._cell) if self._cell < math.inf else None
+        if self._grid:
+            fill_grid(self._grid, herds.bodies[0])
+
+    @property
+    def must_begin(self) -> bool:
+        """Whether even a step in which everybody has a `Look` needs `begin`."""
+        senses = self._scenario.perception
+        return bool(self._grid or senses.odometry_drift or senses.heading_drift)
 
     def of_sheep(self, numbers: range) -> Percepts:
         """Sense for some sheep of one group. With several worlds, it must be the whole group."""
-        for senses in self._groups:
-            if numbers.start < senses.numbers.stop:
-                break
-        return senses.sense(self._herds, self._grid, _NO_RADIO, numbers, self._screen)
+        return self._group(numbers).sense(self._herds, self._grid, _NO_RADIO, numbers, self._screen)
 
     def of_dogs(self, said: Floats) -> Percepts:
         """Sense for all the dogs, given what each said at the step before."""
         radio = self._radio.carry(said, self._herds)
         return self._dogs.sense(self._herds, self._grid, radio, self._dogs.numbers, self._screen)
 
-    def looks(self, herds: Herds, said: Floats) -> list[Look | None]:
-        """Return, for each group and then the dogs, the one call that senses, if one can.
+    def sheep_looks(self, herds: Herds, numbers: range, *, in_parts: bool) -> list[Look]:
+        """Return the calls that do all of `of_sheep` at any step, if any can."""
+        senses = self._group(numbers)
+        return senses.plain_looks(herds, self._grid, _NO_RADIO, numbers, in_parts=in_parts)
 
-        Such a call needs no `begin`. `said` is as for `of_dogs`.
-        """
-        scenario, senses = self._scenario, self._scenario.perception
-        if senses.odometry_drift or senses.heading_drift:
-            return [None] * (len(self._groups) + 1)
-        of_dogs = self._dogs.plain_look(herds, said) if scenario.has_perfect_radio else None
-        return [*(group.plain_look(herds, _NO_RADIO) for group in self._groups), of_dogs]
+    def dogs_look(self, herds: Herds, said: Floats) -> Look | None:
+        """Return the one call that does all of `of_dogs`, if one can."""
+        looks = self._dogs.plain_looks(herds, self._grid, said, self._dogs.numbers, in_parts=False)
+        return looks[0] if looks and self._scenario.has_perfect_radio else None
 
     def sense(self, herd: Herd, radio: Floats) -> tuple[Percepts, Percepts]:
         """Return the percepts of one world's sheep and dogs, which are valid until the next call.
@@ -105,7 +107,10 @@ class Perception:
         blind = blind._replace(neighbours=blind.neighbours[:0])
         return self._screen(blind, numbers.start) if self._screen else blind
 
+    def _group(self, numbers: range) -> Senses:
+        return next(senses for senses in self._groups if numbers.start < senses.numbers.stop)
+
     def _take(self, scenario: Scenario) -> None:
-        self._scenario = scenario
-        is_small = is_small_herd(self._errors.shape[1])
-        self._cell = math.inf if is_small else scenario.perception.range_of(SHEEP)
+        self._scenario, bodies = scenario, self._errors.shape[1]
+        reach = math.inf if is_small_herd(bodies) else scenario.perception.range_of(SHEEP)
+        self._grid = empty_grid(bodies, reach) if reach < math.inf else None

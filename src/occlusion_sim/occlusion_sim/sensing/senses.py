@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from occlusion_sim.cell_grid import CellGrid
+from occlusion_sim.cell_grid import CellGrid, Places, make_places
 from occlusion_sim.sensing.capacity import neighbour_buffer
 from occlusion_sim.sensing.confusion import Confusion, most_ghosts
 from occlusion_sim.sensing.detection import Detector
@@ -17,7 +17,7 @@ from occlusion_sim.sensing.sight import optics_of, see
 from occlusion_sim.sensing.surroundings import feel, felt_in, occluders_of
 from occlusion_sim.sensors.host import SensorHost, sensor_names
 from occlusion_sim.sensors.physical import Scene
-from sheepdog_core.agents.percepts import AGENT, Percepts, trimmed
+from sheepdog_core.agents.percepts import AGENT, NEIGHBOUR, Percepts, trimmed
 from sheepdog_core.agents.plugins import load_plugin
 from sheepdog_core.arena.edges import Edges
 from sheepdog_core.arena.height_map import HeightMap
@@ -26,10 +26,13 @@ from sheepdog_core.herd import DOG, SHEEP, Herds
 from sheepdog_core.kernels import kernel, lean_kernel
 from sheepdog_core.kernels.calls import Call
 from sheepdog_core.scenario import Scenario
-from sheepdog_core.threads import is_small_herd
 
 _FIRST_CAPACITY = 32  # neighbours for each agent of a large herd; it grows as needed
 _MOST_GOALS = 2
+# Up to so many pairs of an observer and a body in a world, the arrays of percepts are kept. Up to
+# the second number, a sheep's `Look` has room for every pair, of which most is never touched.
+_MOST_KEPT, _MOST_PAIRS = 25_000, 2_500_000
+_CACHED_BYTES = 100_000
 
 # Takes from what is in sight whatever cannot be known. It is also given the first observer's body.
 Screen: TypeAlias = Callable[[Percepts, int], Percepts]
@@ -40,6 +43,7 @@ class Look(NamedTuple):
 
     call: Call
     percepts: Percepts
+    first_row: int  # among all the agents that have these senses
 
 
 class Senses:
@@ -55,9 +59,10 @@ class Senses:
         self._first_body = scenario.sheep.count if kind == DOG else 0
         self._worlds, self._bodies = errors.shape[:2]
         self._everything = self._bodies + (kind == DOG and scenario.goal.second is not None)
-        self._capacity = self._everything if is_small_herd(self._bodies) else _FIRST_CAPACITY
+        is_kept = len(numbers) * self._everything <= _MOST_KEPT
+        self._capacity = self._everything if is_kept else _FIRST_CAPACITY
         # Making the arrays would take much of the time that a small herd's step takes.
-        self._kept = self._arrays(numbers) if is_small_herd(self._bodies) else None
+        self._kept = self._arrays(numbers, self._everything) if is_kept else None
         self._hosts: list[SensorHost] = []
         self._line: DelayLine | None = None
         self.configure(scenario)
@@ -73,8 +78,9 @@ class Senses:
         self._sensors = [host for host in carried if not host.is_physical]
         if self._physical:
             self._capacity = self._everything
-        only_dogs = self._worlds > 1 and not carried and self._only_dogs_matter(scenario)
-        self._optics = array_of(optics_of(scenario, kind, only_dogs=only_dogs))
+        self._optics = array_of(optics_of(scenario, kind))
+        if kind == SHEEP and self._worlds > 1 and not carried:
+            self._skip_ignored(scenario)
         self._occluders = occluders_of(scenario, kind)
         self._surroundings = (*felt_in(scenario), *self._occluders)
         self._faults = self._faults_of_dogs(scenario) if kind == DOG else []
@@ -119,28 +125,57 @@ class Senses:
         """Return what is in sight. For the blind, `neighbours` is room that no offset reaches."""
         kept = self._kept if numbers == self.numbers else None
         while True:
-            room = Percepts(*(kept or self._arrays(numbers)), radio)
+            room = Percepts(*(kept or self._arrays(numbers, self._capacity)), radio)
             total = self._looking(herds, grid, numbers, room, is_blind=is_blind)()
             if total >= 0:
                 return room if is_blind else trimmed(room)
             self._capacity = 2 * len(room.neighbours) // len(room.agents)
 
-    def plain_look(self, herds: Herds, radio: Floats) -> Look | None:
-        """Return the one call that does all of `sense`, if nothing comes after sight."""
-        if self._kept is None or self._physical or self._faults or self._sensors:
-            return None
-        room = Percepts(*self._kept, radio)
-        return Look(self._looking(herds, None, self.numbers, room, is_blind=False), room)
+    def plain_looks(
+        self, herds: Herds, grid: CellGrid | None, radio: Floats, numbers: range, *, in_parts: bool
+    ) -> list[Look]:
+        """Return the call that does all of `sense`, or none if something comes after sight.
+
+        `in_parts` gives a call for each few worlds. They all fill the same small arrays.
+        """
+        kept = self._kept if numbers == self.numbers else None
+        has_room = kept or (self._kind == SHEEP and self._bodies**2 <= _MOST_PAIRS)
+        if self._physical or self._faults or self._sensors or not has_room:
+            return []
+        agents, offsets, seen = kept or self._arrays(numbers, self._everything)
+        in_sight = self._everything - self._optics[0].first_seen
+        size = len(numbers) * (AGENT.itemsize + in_sight * NEIGHBOUR.itemsize)
+        most = max(_CACHED_BYTES // size, 1) if in_parts else self._worlds
+        looks = []
+        for first in range(0, self._worlds, most):
+            worlds, count = (
+                slice(first, first + most),
+                min(most, self._worlds - first) * len(numbers),
+            )
+            room = Percepts(agents[:count], offsets[: count + 1], seen, radio)
+            call = self._looking(herds, grid, numbers, room, worlds=worlds, is_blind=False)
+            looks.append(
+                Look(call, room, first * len(numbers) + numbers.start - self.numbers.start)
+            )
+        return looks
 
     def _looking(
-        self, herds: Herds, grid: CellGrid | None, numbers: range, room: Percepts, *, is_blind: bool
+        self,
+        herds: Herds,
+        grid: CellGrid | None,
+        numbers: range,
+        room: Percepts,
+        *,
+        worlds: slice = slice(None),
+        is_blind: bool,
     ) -> Call:
-        observers = self._first_body + numbers.start, self._errors, self._optics, is_blind
-        return Call(_look, *herds[:2], *observers, grid, *self._surroundings, *room[:3])
+        observers = self._first_body + numbers.start, self._errors[worlds], self._optics, is_blind
+        state = herds.bodies[worlds], herds.worlds[worlds]
+        return Call(_look, *state, *observers, grid, *self._surroundings, *room[:3])
 
-    def _arrays(self, numbers: range) -> tuple[Records, Integers, Records]:
+    def _arrays(self, numbers: range, capacity: int) -> tuple[Records, Integers, Records]:
         count = self._worlds * len(numbers)
-        offsets, seen = np.zeros(count + 1, np.int64), neighbour_buffer(count * self._capacity)
+        offsets, seen = np.zeros(count + 1, np.int64), neighbour_buffer(count * capacity)
         return np.zeros(count, AGENT), offsets, seen
 
     def _faults_of_dogs(self, scenario: Scenario) -> list[Callable[[Percepts], Percepts]]:
@@ -159,12 +194,14 @@ class Senses:
             self._line = None
         return faults
 
-    def _only_dogs_matter(self, scenario: Scenario) -> bool:
-        """Tell whether these are sheep that would do exactly the same if they saw no sheep."""
-        if self._kind != SHEEP or scenario.perception.occlusion:
-            return False
+    def _skip_ignored(self, scenario: Scenario) -> None:
+        """Leave out what the sheep's model promises never to read."""
         model = scenario.of_agent(SHEEP, self.numbers.start).sheep.model
-        return bool(vars(load_plugin(SHEEP, model).behaviour).get('ignores_sheep'))
+        promises = vars(load_plugin(SHEEP, model).behaviour)
+        if promises.get('ignores_sheep') and not scenario.perception.occlusion:
+            self._optics['first_seen'] = scenario.sheep.count
+        if promises.get('ignores_feelers'):
+            self._optics['feeler_length'] = 0.0
 
 
 @kernel
@@ -185,12 +222,12 @@ def _look(  # noqa: PLR0913, PLR0917
     seen: Records,
 ) -> int:
     """Fill in the percepts of the bodies from `first` on. Return the neighbours' number, or -1."""
-    view, who = make_view(herds.shape[1]), np.empty(herds.shape[1], np.int64)
+    view, places = make_view(herds.shape[1]), make_places(herds.shape[1])
     _sense_self(herds, worlds, first, errors, optics[0], edges, ground, agents)
     if is_blind:
         offsets[:] = 0
         return 0
-    return _see(herds, worlds, first, optics[0], grid, walls, hills, view, who, offsets, seen)
+    return _see(herds, worlds, first, optics[0], grid, walls, hills, view, places, offsets, seen)
 
 
 @lean_kernel
@@ -222,12 +259,12 @@ def _see(  # noqa: PLR0913, PLR0917
     walls: Edges | None,
     hills: Relief | None,
     view: View,
-    who: Integers,
+    places: Places,
     offsets: Integers,
     seen: Records,
 ) -> int:
     count, total = (len(offsets) - 1) // len(worlds), 0
     for index, world in enumerate(worlds):
         own, goal = offsets[index * count : (index + 1) * count + 1], (world.goal[0], world.goal[1])
-        total = see(view, who, herds[index], first, goal, optics, grid, walls, hills, own, seen)
+        total = see(view, places, herds[index], first, goal, optics, grid, walls, hills, own, seen)
     return total

@@ -14,11 +14,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import uint32
-from numpy.typing import NDArray
 
-from sheepdog_core.arrays import Floats, Integers
+from sheepdog_core.arrays import Floats
 from sheepdog_core.kernels import kernel, lean_kernel
-from sheepdog_core.kernels.lanes import LANES
+from sheepdog_core.kernels.lanes import LANES, Words
 
 _TURN = 2**32
 NOTHING = uint32(_TURN - 1)
@@ -34,28 +33,21 @@ class View(NamedTuple):
 
     x: Floats
     y: Floats
-    start: NDArray[uint32]  # a disc's clockwise edge
-    span: NDArray[uint32]  # from there to its other edge, which it includes
-    depth: NDArray[uint32]  # ordered like its distance
-    visible: NDArray[uint32]
-    # The skyline: the bearing at which each stretch of the horizon ends, and the depth seen there.
-    stretch_end: Integers
-    stretch_depth: NDArray[uint32]
+    body: Words
+    start: Words  # a disc's clockwise edge
+    span: Words  # from there to its other edge, which it includes
+    depth: Words  # ordered like its distance
+    visible: Words
+    # The skyline: the last bearing of each stretch of the horizon, and the depth seen there.
+    stretch_last: Words
+    stretch_depth: Words
 
 
 @kernel
 def make_view(capacity: int) -> View:
-    size = 2 * (capacity + LANES)  # `check_discs` copies some discs to behind the others
-    return View(
-        np.empty(size),
-        np.empty(size),
-        np.empty(size, uint32),
-        np.empty(size, uint32),
-        np.empty(size, uint32),
-        np.empty(size, uint32),
-        np.empty(size + _SECTORS, np.int64),
-        np.empty(size + _SECTORS, uint32),
-    )
+    size = 2 * (capacity + LANES) + _SECTORS  # `check_discs` copies some to behind the others
+    xy, words = np.empty((2, size)), np.empty((7, size), uint32)
+    return View(xy[0], xy[1], words[0], words[1], words[2], words[3], words[4], words[5], words[6])
 
 
 @kernel
@@ -86,10 +78,10 @@ def _shadow(x: float, y: float, radius: float) -> tuple[uint32, uint32, uint32]:
     return start, uint32(end - start), np.float32(square).view(uint32)
 
 
-@kernel
+@lean_kernel
 def cast_shadows(view: View, count: int, radius: float) -> int:
     """Return the number of discs once they are padded with copies of the first."""
-    x, y, start, span, depth, visible, _, _ = view
+    x, y, _, start, span, depth, visible, _, _ = view
     lanes = padded(count)
     for disc in range(count, lanes):
         x[disc], y[disc] = x[0], y[0]
@@ -112,7 +104,7 @@ def scan(view: View, count: int, radius: float) -> None:
 @lean_kernel
 def _trace(discs: View, lanes: int, scanned: int, end: int, skyline: View, stretch: int) -> int:
     """Scan from one bearing to another, adding to a skyline. Return its number of stretches."""
-    _, _, start, span, depth, visible, _, _ = discs
+    _, _, _, start, span, depth, visible, _, _ = discs
     while scanned < end:
         bearing = uint32(scanned)
         nearest = NOTHING
@@ -128,7 +120,8 @@ def _trace(discs: View, lanes: int, scanned: int, end: int, skyline: View, stret
             remaining = min(remaining, to_edge if in_front else NOTHING)
             visible[disc] |= uint32(covers & in_front)
         scanned += int(np.int64(remaining)) + 1
-        skyline.stretch_end[stretch], skyline.stretch_depth[stretch] = min(scanned, end), nearest
+        skyline.stretch_last[stretch] = min(scanned, end) - 1
+        skyline.stretch_depth[stretch] = nearest
         stretch += 1
     return stretch
 
@@ -136,7 +129,7 @@ def _trace(discs: View, lanes: int, scanned: int, end: int, skyline: View, stret
 @kernel
 def _trace_by_sector(view: View, count: int) -> None:
     """Scan each sector of the horizon over only the discs that reach into it."""
-    _, _, start, span, depth, visible, _, _ = view
+    _, _, _, start, span, depth, visible, _, _ = view
     members, sizes = np.empty((_SECTORS, count), uint32), np.zeros(_SECTORS, np.int64)
     for disc in range(count):
         edge = int(np.int64(start[disc]))
@@ -171,7 +164,7 @@ def exposed_share(view: View, x: float, y: float, radius: float) -> float:
     exposed: Any = 0
     begin = stretch = 0
     while begin < _TURN:
-        end = view.stretch_end[stretch]
+        end = int(np.int64(view.stretch_last[stretch])) + 1
         if view.stretch_depth[stretch] >= depth:
             exposed += max(0, min(end, last) - max(begin, first))
             exposed += max(0, min(end, last - _TURN) - begin)

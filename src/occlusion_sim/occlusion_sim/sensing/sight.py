@@ -1,9 +1,8 @@
 """Ideal sight: exact positions of whatever is in range and not hidden."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from occlusion_sim.cell_grid import CellGrid, find_near
+from occlusion_sim.cell_grid import CellGrid, Places, add_near, find_near
 from occlusion_sim.sensing.horizon import Relief
 from occlusion_sim.sensing.shadows import View, exposed_share, scan
 from occlusion_sim.sensing.surroundings import hide_blocked, in_sight, may_be_blocked
@@ -11,24 +10,35 @@ from occlusion_sim.sensing.visibility import check_discs
 from sheepdog_core.agents.behaviour import as_record
 from sheepdog_core.agents.percepts import SECOND_GOAL, to_body
 from sheepdog_core.arena.edges import Edges
-from sheepdog_core.arrays import Floats, Integers, Record, Records
+from sheepdog_core.arrays import Integers, Record, Records
 from sheepdog_core.geometry import cos_sin, rotated
 from sheepdog_core.herd import DOG, GOAL, SHEEP
 from sheepdog_core.kernels import kernel, lean_kernel
-from sheepdog_core.kernels.lanes import LANES, load, repeated, store, where
+from sheepdog_core.kernels.lanes import (
+    LANES,
+    count_of,
+    load,
+    numbered,
+    pack,
+    repeated,
+    store,
+    where,
+)
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.settings import Point
 
 # Comparisons of a sort that take as long as looking at one body.
 _SORT_SPEED = 16
+# So few bodies are quicker one by one than in lanes.
+_FEW = 12
 
 
-def optics_of(scenario: Scenario, kind: int = SHEEP, *, only_dogs: bool = False) -> Record:
+def optics_of(scenario: Scenario, kind: int = SHEEP) -> Record:
     """Pack what the kernels of sensing need to know of one kind of observer."""
     senses, second = scenario.perception, scenario.goal.second
     return as_record(
         sheep_count=scenario.sheep.count,
-        first_seen=scenario.sheep.count if only_dogs else 0,
+        first_seen=0,  # the index of the first body that matters
         radius=scenario.radius,
         goal_radius=0.0 if senses.goal_as_point else scenario.radius,
         range=senses.range_of(kind),
@@ -42,64 +52,66 @@ def optics_of(scenario: Scenario, kind: int = SHEEP, *, only_dogs: bool = False)
     )
 
 
-@kernel
-def look_around(view: View, who: Integers, bodies: Records, observer: int, optics: Record) -> int:
-    """Put the bodies in range into `view`, and their indices into `who`. Return their number."""
-    count = _gather(view.x, view.y, who, bodies, observer, optics)
+@lean_kernel
+def look_around(view: View, bodies: Records, observer: int, optics: Record) -> None:
+    """Trace an observer's skyline, for `lamp_as_seen`."""
     if optics.occlusion:
+        count = _gather(bodies, observer, optics, Places(view.x, view.y, view.body))
         scan(view, count, optics.radius)
-    else:
-        view.visible[:count] = 1
-    return count
 
 
-@kernel
-def _gather(
-    xs: Floats, ys: Floats, who: Integers, bodies: Records, observer: int, optics: Record
-) -> int:
-    count, reach = 0, optics.range
+@lean_kernel
+def _gather(bodies: Records, observer: int, optics: Record, near: Places) -> int:
+    """List the others that are in range, and return their number."""
+    (xs, ys, indices), count, reach = near, 0, optics.range
     own_x, own_y = bodies[observer].x, bodies[observer].y
     for index in range(optics.first_seen, len(bodies)):
         other = bodies[np.uint64(index)]
         x, y = other.x - own_x, other.y - own_y
         slot = np.uint64(count)  # unsigned, so that Numba does not allow for a negative index
-        xs[slot], ys[slot], who[slot] = x, y, index
+        xs[slot], ys[slot], indices[slot] = x, y, index
         count += (index != observer) & (x * x + y * y <= reach * reach)
     return count
 
 
 @lean_kernel
-def _sort(who: Integers, count: int, keys: NDArray[np.uint32], ranks: NDArray[np.uint32]) -> None:
-    """Sort a few different indices by counting those below each: no branch to mispredict."""
-    for slot in range(count):
-        keys[slot] = who[slot]
-    for block in range(0, count, LANES):
-        own, rank = load(keys, block), repeated(0)
-        for other in range(count):
-            rank = where(repeated(keys[other]) < own, rank + repeated(1), rank)
-        store(ranks, block, rank)
-    for slot in range(count):
-        who[ranks[slot]] = keys[slot]
-
-
-@kernel
-def _keep_visible(
-    xs: Floats, ys: Floats, who: Integers, visible: NDArray[np.uint32], count: int
+def _find_all(
+    bodies: Records, observer: int, optics: Record, places: Places, is_listed: bool, near: Places
 ) -> int:
-    kept = 0
-    for disc in range(count):
-        slot, shows = np.uint64(kept), visible[disc]
-        xs[slot], ys[slot], who[slot], visible[slot] = xs[disc], ys[disc], who[disc], 1
-        kept += shows
-    return kept
+    """Do as `_gather`, but in lanes if that pays. Those read the `places` of all the bodies."""
+    (xs, ys, indices), own, end = places, bodies[observer], len(bodies)
+    if end - optics.first_seen <= _FEW:
+        return _gather(bodies, observer, optics, near)
+    for index in range(0 if is_listed else end):
+        xs[index], ys[index], indices[index] = bodies[index].x, bodies[index].y, index
+    return add_near(places, optics.first_seen, end, observer, own.x, own.y, optics.range, near, 0)
 
 
 @lean_kernel
-def _keep_indices(who: Integers, visible: NDArray[np.uint32], count: int) -> int:
-    kept = 0
-    for disc in range(count):
-        who[np.uint64(kept)] = who[disc]
-        kept += visible[disc]
+def _sort(view: View, count: int) -> None:
+    """Sort a few bodies by counting those below each: no branch to mispredict."""
+    bodies, keys, ranks = view.body, view.start, view.span
+    for block in range(0, count, LANES):
+        own, rank = load(bodies, block), repeated(0)
+        for other in range(count):
+            rank = where(repeated(bodies[other]) < own, rank + repeated(1), rank)
+        store(keys, block, own)
+        store(ranks, block, rank)
+    for slot in range(count):
+        bodies[ranks[slot]] = keys[slot]
+
+
+@lean_kernel
+def _keep_visible(view: View, count: int, with_offsets: bool) -> int:
+    (xs, ys, bodies, _, _, _, visible, _, _), kept = view, 0
+    for block in range(0, count, LANES):
+        shows = (repeated(0) < load(visible, block)) & (numbered(block) < repeated(count))
+        pack(bodies, kept, load(bodies, block), shows)
+        if with_offsets:
+            pack(xs, kept, load(xs, block), shows)
+            pack(ys, kept, load(ys, block), shows)
+            store(visible, kept, repeated(1))
+        kept += count_of(shows)
     return kept
 
 
@@ -132,7 +144,7 @@ def identify(neighbour: Record, index: int, sheep_count: int) -> None:
 @lean_kernel
 def see(  # noqa: PLR0913, PLR0917
     view: View,
-    who: Integers,
+    places: Places,
     bodies: Records,
     first: int,
     goal: tuple[float, float],
@@ -145,42 +157,41 @@ def see(  # noqa: PLR0913, PLR0917
 ) -> int:
     """List what the observers from index `first` on see, in `neighbours` from `offsets[0]` on.
 
-    Return where that list ends, or -1 if it does not fit. `view` and `who` are working space.
+    Return where that list ends, or -1 if it does not fit. The first two are working space.
     A body is seen if part of it shows past the nearer ones, and the line to its centre is clear.
     """
-    xs, ys, visible, total = view.x, view.y, view.visible, int(offsets[0])
+    near, total, is_listed = Places(view.x, view.y, view.body), int(offsets[0]), False
     for observer in range(first, first + len(offsets) - 1):
         own, is_dog, count, in_order = bodies[observer], observer >= optics.sheep_count, 0, True
         if grid is not None:  # noqa: SIM102  # Numba drops only a lone test for None
             # The grid is laid out for the sheep's range. A dog may see much farther.
             if not is_dog:
-                count = find_near(grid, observer, own.x, own.y, optics.range, who, xs, ys)
+                count = find_near(grid, observer, own.x, own.y, optics.range, near)
                 # Looking at everybody is faster than sorting a crowd.
                 in_order = not optics.occlusion and count * count > _SORT_SPEED * len(bodies)
         if in_order:
-            count = _gather(xs, ys, who, bodies, observer, optics)
-        seen = count
+            count, is_listed = _find_all(bodies, observer, optics, places, is_listed, near), True
         if optics.occlusion:
             if is_dog:
                 scan(view, count, optics.radius)
             else:
                 check_discs(view, count, optics.radius)
             if (walls is not None or hills is not None) and may_be_blocked(walls, hills, own):
-                count = _keep_visible(xs, ys, who, visible, count)
-                hide_blocked(walls, hills, own, xs, ys, visible, count, optics.eye_height)
-            seen = _keep_indices(who, visible, count)
-        if total + seen + optics.goals > len(neighbours):
+                count = _keep_visible(view, count, True)
+                hide_blocked(walls, hills, own, view, count, optics.eye_height)
+            count = _keep_visible(view, count, False)
+        if total + count + optics.goals > len(neighbours):
             return -1
         if grid is not None:
-            _sort(who, 0 if in_order else seen, visible, view.stretch_depth)
+            _sort(view, 0 if in_order else count)
         cos, sin = cos_sin(own.heading)
-        sin = -sin
-        for disc in range(seen):
-            index = who[disc]
-            other, neighbour = bodies[np.uint64(index)], neighbours[np.uint64(total)]
-            identify(neighbour, index, optics.sheep_count)
-            neighbour.x, neighbour.y = rotated(other.x - own.x, other.y - own.y, cos, sin)
-            neighbour.vx, neighbour.vy = rotated(other.vx, other.vy, cos, sin)
+        sin, own_x, own_y, sheep_count = -sin, own.x, own.y, optics.sheep_count
+        for disc in range(count):
+            other, neighbour = bodies[near.body[disc]], neighbours[np.uint64(total)]
+            x, y, vx, vy = other.x - own_x, other.y - own_y, other.vx, other.vy
+            identify(neighbour, near.body[disc], sheep_count)
+            neighbour.x, neighbour.y = rotated(x, y, cos, sin)
+            neighbour.vx, neighbour.vy = rotated(vx, vy, cos, sin)
             total += 1
         for number in range(optics.goals - 1 if is_dog else -1, -1, -1):
             x, y = (optics.second_goal[0], optics.second_goal[1]) if number == SECOND_GOAL else goal

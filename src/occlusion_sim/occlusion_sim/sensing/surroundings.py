@@ -3,15 +3,14 @@
 import functools
 
 import numpy as np
-from numpy.typing import NDArray
 
 from occlusion_sim.sensing.horizon import Relief, hills_of, is_gentle, over_hills
-from occlusion_sim.sensing.shadows import padded
-from sheepdog_core.agents.percepts import FEELERS, feeler_direction
+from occlusion_sim.sensing.shadows import View, padded
+from sheepdog_core.agents.percepts import FEELER_TURNS, FEELERS, way_of_travel
 from sheepdog_core.arena import ArenaMap, arena_of
 from sheepdog_core.arena.edges import Edges, clear_share, crosses, index_edges, is_clear, sides_near
 from sheepdog_core.arena.height_map import HeightMap, height_at, slope_at
-from sheepdog_core.arrays import Floats, Record, Records
+from sheepdog_core.arrays import Record, Records
 from sheepdog_core.geometry import cos_sin, rotated
 from sheepdog_core.herd import SHEEP
 from sheepdog_core.kernels import lean_kernel
@@ -72,13 +71,12 @@ def hide_blocked(
     walls: Edges | None,
     hills: Relief | None,
     own: Record,
-    xs: Floats,
-    ys: Floats,
-    visible: NDArray[np.uint32],
+    view: View,
     count: int,
     eye: float,
 ) -> None:
     """Clear `visible` for those of the first `count` offsets that are not `in_sight`."""
+    xs, ys, visible = view.x, view.y, view.visible
     if walls is not None:
         sides, (first, end) = walls.sides, sides_near(walls, own.x, own.y)
         for side in range(first, end):
@@ -108,11 +106,13 @@ def feel(
             slope_x, slope_y = slope_at(ground, body.x, body.y)
             agent.slope_x, agent.slope_y = rotated(slope_x, slope_y, cos, -sin)
         if edges is not None:
-            near = sides_near(edges, body.x, body.y)
+            near = sides_near(edges, body.x, body.y) if reach > 0.0 else (0, 0)
             for feeler in range(FEELERS):
-                clear = 1.0
-                if near[0] < near[1]:
-                    x, y = feeler_direction(agent, feeler)
+                agent.feelers[feeler] = 0.0
+            if near[0] < near[1]:
+                ahead_x, ahead_y = way_of_travel(agent)
+                for feeler in range(FEELERS):
+                    x, y = rotated(ahead_x, ahead_y, *FEELER_TURNS[feeler])
                     x, y = rotated(x * reach, y * reach, cos, sin)
                     clear = clear_share(edges.sides, near, body.x, body.y, x, y)
-                agent.feelers[feeler] = 1.0 - clear
+                    agent.feelers[feeler] = 1.0 - clear

@@ -1,23 +1,33 @@
 """Which discs show past the nearer ones, for an observer that needs no skyline.
 
-The first bearing at which a disc shows is its own clockwise edge, or the bearing just past another
+The first bearing at which a disc shows is its own clockwise edge, or the bearing just past a nearer
 disc. So it is enough to know the nearest depth at those bearings. That compares every pair of
 discs, but sixteen at a time and with no branch. In a crowd, most discs are left out first: those
 that the nearest ones hide by themselves.
 """
 
 import numpy as np
-from numpy import uint32
 
 from occlusion_sim.sensing.shadows import NOTHING, View, cast_shadows, padded, scan
 from sheepdog_core.kernels import lean_kernel
-from sheepdog_core.kernels.lanes import LANES, load, minimum, repeated, store, where
+from sheepdog_core.kernels.lanes import (
+    LANES,
+    Mask,
+    count_of,
+    load,
+    minimum,
+    numbered,
+    pack,
+    repeated,
+    store,
+    where,
+)
 
 _CROWD = 48
 # Among more discs than this, a scan is faster than comparing every pair.
 _MOST_PAIRED = 192
-# Adding this to a depth doubles the distance.
-_TWICE_AS_FAR = 2 << 23
+# Adding this to a depth makes the distance about 1.7 times as long.
+_FARTHER = 3 << 22
 
 
 @lean_kernel
@@ -29,32 +39,34 @@ def check_discs(view: View, count: int, radius: float) -> None:
         scan(view, count, radius)
         return
     _compare_pairs(view, first, end)
-    for slot in range(lanes, end):
-        view.visible[view.stretch_end[slot]] = view.visible[slot]
+    for each in range(lanes, end):
+        slot = np.uint64(each)  # unsigned, so that Numba does not allow for a negative index
+        view.visible[view.body[slot]] = view.visible[slot]
 
 
 @lean_kernel
 def _compare_pairs(view: View, first: int, end: int) -> None:
-    _, _, start, span, depth, visible, _, depth_past = view
-    one, zero = repeated(1), repeated(0)
+    _, _, _, start, span, depth, visible, bearings, depths = view
+    one, zero, nothing, count = repeated(1), repeated(0), repeated(NOTHING), 0
     for block in range(first, end, LANES):
-        edge = load(start, block)
-        past = edge + load(span, block) + one
-        at_edge = at_past = repeated(NOTHING)
-        for other in range(first, end):
-            disc = np.uint64(other)  # unsigned, so that Numba does not allow for a negative index
-            begins, width, own = repeated(start[disc]), repeated(span[disc]), repeated(depth[disc])
-            at_edge = where(edge - begins <= width, minimum(at_edge, own), at_edge)
-            at_past = where(past - begins <= width, minimum(at_past, own), at_past)
-        store(visible, block, where(at_edge == load(depth, block), one, zero))
-        store(depth_past, block, at_past)
-    for block in range(first, end, LANES):
-        edge, width, own = load(start, block) - one, load(span, block), load(depth, block)
-        shows = load(visible, block)
+        edge, own = load(start, block), load(depth, block)
+        past, at_edge, at_past = edge + load(span, block) + one, nothing, nothing
         for other in range(first, end):
             disc = np.uint64(other)
-            covers = repeated(start[disc]) + repeated(span[disc]) - edge <= width
-            shows = where(covers & (repeated(depth_past[disc]) == own), one, shows)
+            begins, width, far = repeated(start[disc]), repeated(span[disc]), repeated(depth[disc])
+            at_edge = where(edge - begins <= width, minimum(at_edge, far), at_edge)
+            at_past = where(past - begins <= width, minimum(at_past, far), at_past)
+        store(visible, block, where(at_edge == own, one, zero))
+        reveals = (own < at_past) & (at_past < nothing) & (numbered(block) < repeated(end))
+        pack(bearings, count, past, reveals)
+        pack(depths, count, at_past, reveals)
+        count += count_of(reveals)
+    for block in range(first, end, LANES):
+        edge, width, own = load(start, block), load(span, block), load(depth, block)
+        shows = load(visible, block)
+        for each in range(count):
+            covers = repeated(bearings[each]) - edge <= width
+            shows = where(covers & (repeated(depths[each]) == own), one, shows)
         store(visible, block, shows)
 
 
@@ -62,54 +74,54 @@ def _compare_pairs(view: View, first: int, end: int) -> None:
 def _list_candidates(view: View, count: int) -> int:
     """Copy the near discs, and those that reach into a gap between them, to behind all the discs.
 
-    Return where the copies end. `view.stretch_end` tells which disc each one is.
+    Return where the copies end. There, `view.body` tells which disc each one is.
     """
-    _, _, start, span, depth, chosen, _, gaps = view
-    lanes, one, zero = padded(count), repeated(1), repeated(0)
+    _, _, _, start, span, depth, _, gap_starts, gap_widths = view
+    end = lanes = padded(count)
     limit = repeated(_near_limit(view, lanes))
     for block in range(0, lanes, LANES):
-        store(chosen, block, where(load(depth, block) <= limit, one, zero))
-    end = _copy_chosen(view, count, lanes)
-    gap_count = _find_gaps(view, lanes, end)
+        end = _copy(view, block, count, load(depth, block) <= limit, end)
+    gaps = _find_gaps(view, lanes, end)
     for block in range(0, lanes, LANES):
-        edge, width, reaches = load(start, block), load(span, block), zero
-        for each in range(gap_count):
-            gap = np.uint64(each)
-            opens, gap_width = repeated(gaps[gap]), repeated(gaps[gap + np.uint64(lanes)])
-            reaches = where((opens - edge <= width) | (edge - opens < gap_width), one, reaches)
-        store(chosen, block, where(load(depth, block) <= limit, zero, reaches))
-    return _copy_chosen(view, count, end)
+        edge, width, reaches = load(start, block), load(span, block), limit < repeated(0)
+        for gap in range(gaps):
+            opens, gap_width = repeated(gap_starts[gap]), repeated(gap_widths[gap])
+            reaches = reaches | (opens - edge <= width) | (edge - opens < gap_width)
+        end = _copy(view, block, count, reaches & (limit < load(depth, block)), end)
+    return end
+
+
+@lean_kernel
+def _copy(view: View, block: int, count: int, chosen: Mask, end: int) -> int:
+    _, _, origin, start, span, depth, _, _, _ = view
+    chosen = chosen & (numbered(block) < repeated(count))
+    pack(origin, end, numbered(block), chosen)
+    pack(start, end, load(start, block), chosen)
+    pack(span, end, load(span, block), chosen)
+    pack(depth, end, load(depth, block), chosen)
+    return end + count_of(chosen)
 
 
 @lean_kernel
 def _find_gaps(view: View, first: int, end: int) -> int:
-    """Count the gaps between some discs.
-
-    Their first bearings go into `view.stretch_depth` from 0 on, and their widths from `first` on.
-    """
-    _, _, start, span, _, _, _, gaps = view
+    """List the gaps between some discs, in the skyline's arrays. Return their number."""
+    (_, _, _, start, span, _, _, gap_starts, gap_widths), count = view, 0
     for block in range(first, end, LANES):
         past, free = load(start, block) + load(span, block) + repeated(1), repeated(NOTHING)
         for other in range(first, end):
             disc = np.uint64(other)
             begins, width = repeated(start[disc]), repeated(span[disc])
-            free = minimum(free, where(past - begins <= width, repeated(0), begins - past))
-        store(gaps, block, free)
-    count = np.uint64(0)
-    for other in range(first, end):
-        disc = np.uint64(other)
-        free_width = gaps[disc]
-        gaps[count], gaps[count + np.uint64(first)] = (
-            start[disc] + span[disc] + uint32(1),
-            free_width,
-        )
-        count += np.uint64(free_width > 0)
-    return int(np.int64(count))
+            free = where(past - begins <= width, repeated(0), minimum(free, begins - past))
+        is_gap = (repeated(0) < free) & (numbered(block) < repeated(end))
+        pack(gap_starts, count, past, is_gap)
+        pack(gap_widths, count, free, is_gap)
+        count += count_of(is_gap)
+    return count
 
 
 @lean_kernel
 def _near_limit(view: View, lanes: int) -> int:
-    """Return a depth within which about 30 discs lie, and at least one, without sorting them."""
+    """Return a depth within which about 25 discs lie, and at least one, without sorting them."""
     nearest = repeated(NOTHING)
     for block in range(0, lanes, LANES):
         nearest = minimum(nearest, load(view.depth, block))
@@ -117,19 +129,4 @@ def _near_limit(view: View, lanes: int) -> int:
     total = 0
     for lane in range(LANES):
         total += int(view.stretch_depth[lane])
-    return total // LANES + _TWICE_AS_FAR
-
-
-@lean_kernel
-def _copy_chosen(view: View, count: int, first: int) -> int:
-    """Copy the discs that are marked as visible, to the places from `first` on. Return the end."""
-    _, _, start, span, depth, chosen, origins, _ = view
-    end = np.uint64(first)
-    for disc in range(count):
-        origins[end] = disc
-        end += chosen[np.uint64(disc)]
-    for place in range(first, int(np.int64(end))):
-        slot = np.uint64(place)
-        origin = np.uint64(origins[slot])
-        start[slot], span[slot], depth[slot] = start[origin], span[origin], depth[origin]
-    return int(np.int64(end))
+    return total // LANES + _FARTHER

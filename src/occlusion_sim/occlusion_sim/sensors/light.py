@@ -63,9 +63,9 @@ def illuminate(
 
     The goal's lamp comes after the bodies'.
     """
-    view, who = make_view(len(bodies)), np.empty(len(bodies), np.int64)
+    view = make_view(len(bodies))
     for observer in range(first, first + len(lux)):
-        look_around(view, who, bodies, observer, optics)
+        look_around(view, bodies, observer, optics)
         for lamp in range(len(lit)):
             if lamp != observer and lit[lamp]:
                 place = (bodies[lamp].x, bodies[lamp].y) if lamp < len(bodies) else goal

@@ -88,20 +88,27 @@ class Agents(Host[Behaviour]):
         if count < len(commands):
             memory, commands = memory[first_row:][:count], commands[first_row:][:count]
         for call in self._steering(self._velocities(percepts, memory), percepts, memory, commands):
-            call()
+            call.directly()
 
-    def stages(self, percepts: Percepts) -> list[Stage]:
-        """Return the stages that `decide` for all, whenever these arrays hold new percepts."""
-        plugin, memory, velocities = self.plugin, self.memory, np.zeros((len(self.memory), 2))
+    @property
+    def is_compiled(self) -> bool:
+        """Whether the rule runs without Python."""
+        return type(self.plugin).decide is CompiledBehaviour.decide and self._attraction is None
+
+    def stages(self, percepts: Percepts, first_row: int = 0) -> list[Stage]:
+        """Return the stages that `decide`, whenever these arrays hold new percepts."""
+        rows = slice(first_row, first_row + len(percepts.agents))
+        plugin, memory, commands = self.plugin, self.memory[rows], self.commands[rows]
         if self._decide_alone or len(memory) == 0:
             return [lambda: self.decide(trimmed(percepts))] if len(memory) else []
+        velocities = np.zeros((len(memory), 2))
         rule: Stage
-        if type(plugin).decide is CompiledBehaviour.decide and self._attraction is None:
+        if self.is_compiled:
             kernel = cast('CompiledBehaviour', plugin).rule
             rule = Call(kernel, percepts, memory, self.parameters, into=velocities)
         else:
             rule = lambda: np.copyto(velocities, self._velocities(trimmed(percepts), memory))  # noqa: E731
-        return [rule, *self._steering(velocities, percepts, memory, self.commands)]
+        return [rule, *self._steering(velocities, percepts, memory, commands)]
 
     def explain(self, percept: Percepts, row: int = 0) -> Explanation:
         """Ask why one agent has just decided so. It gets a copy of its memory, to spoil at will."""

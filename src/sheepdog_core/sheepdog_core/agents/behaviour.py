@@ -61,8 +61,9 @@ class Behaviour(Component):
 
     needs_range: ClassVar[bool] = True  # False for a rule that uses only bearings
     needs_identities: ClassVar[bool] = False  # True for one that follows sheep by their numbers
-    # True for a sheep model that never reads other sheep, which a batch may then leave out.
+    # True for a sheep model that never reads other sheep, or its feelers: a batch then skips them.
     ignores_sheep: ClassVar[bool] = False
+    ignores_feelers: ClassVar[bool] = False
 
     @abstractmethod
     def decide(self, percepts: Percepts, memory: Records, parameters: Any) -> Floats:

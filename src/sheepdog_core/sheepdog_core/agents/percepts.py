@@ -1,6 +1,5 @@
 """All that an agent knows, for a batch of agents of one kind. SI units."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,15 +7,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sheepdog_core.arrays import Floats, Integers, Record, Records, record_type
-from sheepdog_core.geometry import rotated, unit
+from sheepdog_core.geometry import cos_sin, rotated, unit
 from sheepdog_core.herd import GOAL, SHEEP
 from sheepdog_core.kernels import accessor, kernel
 
 RADIO_WORDS = 8
 ANONYMOUS = -1  # the number of a neighbour that the observer cannot identify
 # The cosine and sine of each feeler's bearing from the way of travel, from right to left.
-_FEELER_TURNS = ((0.0, -1.0), (0.5**0.5, -(0.5**0.5)), (1.0, 0.0), (0.5**0.5, 0.5**0.5), (0.0, 1.0))
-FEELERS = len(_FEELER_TURNS)
+FEELER_TURNS = ((0.0, -1.0), (0.5**0.5, -(0.5**0.5)), (1.0, 0.0), (0.5**0.5, 0.5**0.5), (0.0, 1.0))
+FEELERS = len(FEELER_TURNS)
 SECOND_GOAL = 1  # the number of `goal.second`, which is listed before the goal itself
 
 AGENT = record_type(
@@ -111,22 +110,28 @@ def second_goal_in(seen: Records) -> Record:
 @kernel
 def to_odometry(agent: Record, x: float, y: float) -> tuple[float, float]:
     """Take a point from an agent's body frame to the frame of its odometry."""
-    x, y = rotated(x, y, math.cos(agent.heading), math.sin(agent.heading))
+    x, y = rotated(x, y, *cos_sin(agent.heading))
     return agent.x + x, agent.y + y
 
 
 @kernel
 def to_body(agent: Record, x: float, y: float) -> tuple[float, float]:
     """Take a point from the frame of an agent's odometry to its body frame."""
-    return rotated(x - agent.x, y - agent.y, math.cos(agent.heading), -math.sin(agent.heading))
+    cos, sin = cos_sin(agent.heading)
+    return rotated(x - agent.x, y - agent.y, cos, -sin)
 
 
 @kernel
 def feeler_direction(agent: Record, feeler: int) -> tuple[float, float]:
     """Return a feeler's unit vector in the body frame. They fan out about the way of travel."""
+    x, y = way_of_travel(agent)
+    return rotated(x, y, *FEELER_TURNS[feeler])
+
+
+@kernel
+def way_of_travel(agent: Record) -> tuple[float, float]:
     x, y = unit(agent.vx, agent.vy)
-    cos, sin = _FEELER_TURNS[feeler]
-    return rotated(x if x or y else 1.0, y, cos, sin)
+    return x if x or y else 1.0, y
 
 
 def part_of(percepts: Percepts, first: int, end: int) -> Percepts:

@@ -37,8 +37,11 @@ def sides_of(*areas: BaseGeometry | None) -> Floats:
 
 
 @functools.lru_cache(maxsize=8)
-def index_edges(reach: float, *areas: BaseGeometry | None) -> Edges | None:
-    """Index the sides of some polygons, or return None if they have none."""
+def index_edges(reach: float, *areas: BaseGeometry | None, is_small: bool = False) -> Edges | None:
+    """Index the sides of some polygons, or return None if they have none.
+
+    An index that `is_small` lists more sides that are out of reach, but stays in the cache.
+    """
     sides = sides_of(*areas)
     if sides.size == 0:
         return None
@@ -48,7 +51,8 @@ def index_edges(reach: float, *areas: BaseGeometry | None) -> Edges | None:
         return Edges(sides, np.array([0, sides.shape[1]]), 0.0, 0.0, 0.0, 1, 1)
     # A point beyond the cells is out of reach of every side, so the nearest cell will do for it.
     origin = corners.min(axis=0) - reach
-    cell = max(reach / 2.0, (extent.max() + 2.0 * reach) / _MOST_CELLS_ACROSS)
+    across = min(12.0 * math.sqrt(sides.shape[1]) if is_small else math.inf, _MOST_CELLS_ACROSS)
+    cell = max(reach / 2.0, (extent.max() + 2.0 * reach) / across)
     while _listed(sides, reach, cell) > max(_MOST_LISTED, 4 * sides.shape[1]):
         cell *= 2.0
     columns, rows = (int(cells) + 1 for cells in (extent + 2.0 * reach) / cell)

@@ -1,8 +1,9 @@
-"""Sixteen unsigned 32-bit numbers in the processor's vector registers.
+"""Sixteen floats, or unsigned 32-bit numbers, in the processor's vector registers.
 
 LLVM vectorises only innermost loops, and those over a few dozen discs spend most of their time on
-starting and ending. Lanes let a kernel vectorise an outer loop. They take `+`, `-`, `&`, `|`, `<`,
-`<=` and `==` as NumPy's arrays do, and without Numba they are such arrays.
+starting and ending. Lanes let a kernel vectorise an outer loop, or a filter. They take arithmetic
+and comparisons as NumPy's arrays do, and without Numba they are such arrays. An array needs room
+for whole lanes after the last place that is used.
 """
 
 import operator
@@ -18,18 +19,32 @@ LANES = 16
 
 Lanes: TypeAlias = NDArray[Any]
 Mask: TypeAlias = NDArray[np.bool_]
+Words: TypeAlias = NDArray[np.uint32]
 
 
-def load(array: NDArray[np.uint32], first: int) -> Lanes:
+def load(array: NDArray[Any], first: int) -> Lanes:
     return array[first : first + LANES].copy()
 
 
-def store(array: NDArray[np.uint32], first: int, lanes: Lanes) -> None:
+def store(array: NDArray[Any], first: int, lanes: Lanes) -> None:
     array[first : first + LANES] = lanes
 
 
-def repeated(value: int | np.uint32) -> Lanes:
-    return np.full(LANES, value, np.uint32)
+def pack(array: NDArray[Any], first: int, lanes: Lanes, chosen: Mask) -> None:
+    """Store the chosen lanes next to each other. The places after them are spoilt."""
+    array[first : first + count_of(chosen)] = lanes[chosen]
+
+
+def count_of(mask: Mask) -> int:
+    return int(np.count_nonzero(mask))
+
+
+def repeated(value: float | np.uint32) -> Lanes:
+    return np.full(LANES, value, np.float64 if isinstance(value, float) else np.uint32)
+
+
+def numbered(first: int) -> Lanes:
+    return np.arange(first, first + LANES, dtype=np.uint32)
 
 
 def where(mask: Mask, if_true: Lanes, if_false: Lanes) -> Lanes:
@@ -37,47 +52,41 @@ def where(mask: Mask, if_true: Lanes, if_false: Lanes) -> Lanes:
 
 
 def minimum(one: Lanes, other: Lanes) -> Lanes:
-    return np.asarray(np.minimum(one, other))
+    return np.where(one < other, one, other)
 
 
 if COMPILED:
-    from llvmlite import ir
-    from numba.core import types
+    from llvmlite import binding, ir
+    from numba import config, types
     from numba.extending import lower_builtin, models, register_model, type_callable
 
+    _BIT, _WORD, _INDEX = ir.IntType(1), ir.IntType(32), ir.IntType(64)
+    _ELEMENTS = {'bits': _BIT, 'words': _WORD, 'floats': ir.DoubleType()}
+
     class _Vector(types.Type):
-        def __init__(self, bits: int) -> None:
-            self.bits = bits
-            super().__init__(f'{LANES} lanes of {bits} bits')
+        def __init__(self, elements: str) -> None:
+            self.elements = elements
+            super().__init__(f'{LANES} {elements}')
 
     @register_model(_Vector)
     class _VectorModel(models.PrimitiveModel):
         def __init__(self, manager: Any, vector: _Vector) -> None:
-            super().__init__(manager, vector, ir.VectorType(ir.IntType(vector.bits), LANES))
-
-    _LANES, _MASK, _WORD = _Vector(32), _Vector(1), ir.IntType(32)
-    _ARRAY, _IN_REGISTERS = types.Array(types.uint32, 1, 'C'), ir.VectorType(_WORD, LANES)
+            super().__init__(manager, vector, ir.VectorType(_ELEMENTS[vector.elements], LANES))
 
     def _define(function: Any, signature: Any, emit: Callable[..., Any]) -> None:
         """Compile a call to what `emit(builder, *arguments)` writes. Arrays come as pointers."""
 
         def fits(given: Any, wanted: Any) -> bool:
-            return (
-                isinstance(given, types.Integer)
-                if wanted in types.integer_domain
-                else (given == wanted)
-            )
+            return given == wanted or all(isinstance(it, types.Integer) for it in (given, wanted))
 
-        def typer(one: Any, two: Any = None, three: Any = None) -> Any:
-            given = [each for each in (one, two, three) if each is not None]
+        def typer(one: Any, two: Any = None, three: Any = None, four: Any = None) -> Any:
+            given = [each for each in (one, two, three, four) if each is not None]
             is_ours = len(given) == len(signature.args) and all(map(fits, given, signature.args))
             return signature if is_ours else None
 
         def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
-            values = [
-                context.make_array(kind)(context, builder, value).data if kind == _ARRAY else value
-                for kind, value in zip(signature.args, values, strict=True)
-            ]
+            if isinstance(kind := signature.args[0], types.Array):
+                values = context.make_array(kind)(context, builder, values[0]).data, *values[1:]
             result = emit(builder, *values)
             return context.get_dummy_value() if signature.return_type == types.none else result
 
@@ -86,37 +95,63 @@ if COMPILED:
         if function.__module__ == __name__:
             vars(function)['py_func'] = function  # as a kernel has it, for the cache's key
 
-    def _address(builder: Any, data: Any, first: Any) -> Any:
-        return builder.bitcast(builder.gep(data, [first]), _IN_REGISTERS.as_pointer())
+    def _indices(first: int, end: int) -> Any:
+        return ir.Constant(ir.VectorType(_WORD, end - first), list(range(first, end)))
+
+    def _call(builder: Any, name: str, *values: Any) -> Any:
+        kind = ir.FunctionType(values[0].type, [value.type for value in values])
+        return builder.call(builder.module.declare_intrinsic(name, fnty=kind), values)
+
+    def _load(builder: Any, data: Any, first: Any, element: Any) -> Any:
+        pointer = ir.VectorType(element, LANES).as_pointer()
+        return builder.load(builder.bitcast(builder.gep(data, [first]), pointer), align=4)
+
+    def _store(builder: Any, data: Any, first: Any, lanes: Any) -> None:
+        pointer = builder.bitcast(builder.gep(data, [first]), lanes.type.as_pointer())
+        builder.store(lanes, pointer, align=4)
+
+    def _count_of(builder: Any, mask: Any) -> Any:
+        bits = builder.bitcast(mask, ir.IntType(mask.type.count))
+        return builder.ctpop(builder.zext(bits, _INDEX))
+
+    def _pack(builder: Any, data: Any, first: Any, lanes: Any, chosen: Any) -> None:
+        """AVX-512 has an instruction for it. Elsewhere LLVM's own version has branches."""
+        features = config.CPU_FEATURES
+        features = binding.get_host_cpu_features().flatten() if features is None else features
+        width, name = (16, 'v16i32') if lanes.type.element == _WORD else (8, 'v8f64')
+        width = width if config.ENABLE_AVX and '+avx512f' in features else 1
+        for lane in range(0, LANES, width):
+            indices = _indices(lane, lane + width)
+            part, mask = (builder.shuffle_vector(it, it, indices) for it in (lanes, chosen))
+            if width > 1:
+                part = _call(builder, f'llvm.x86.avx512.mask.compress.{name}', part, part, mask)
+            _store(builder, data, first, part)
+            first = builder.add(first, _count_of(builder, mask))
 
     def _repeated(builder: Any, value: Any) -> Any:
-        zeros = ir.Constant(_IN_REGISTERS, None)
-        return builder.shuffle_vector(builder.insert_element(zeros, value, _WORD(0)), zeros, zeros)
+        zeros = ir.Constant(ir.VectorType(value.type, LANES), None)
+        first = ir.Constant(ir.VectorType(_WORD, LANES), None)
+        return builder.shuffle_vector(builder.insert_element(zeros, value, _WORD(0)), zeros, first)
 
-    def _comparison(sign: str) -> Callable[..., Any]:
-        return lambda builder, one, other: builder.icmp_unsigned(sign, one, other)
+    def _define_for(lanes: _Vector, number: Any, compare: Any, prefix: str) -> None:
+        place, element = (number[::1], types.int64), _ELEMENTS[lanes.elements]
+        _define(load, lanes(*place), lambda *given: _load(*given, element))
+        _define(store, types.none(*place, lanes), _store)
+        _define(pack, types.none(*place, lanes, _MASK), _pack)
+        _define(repeated, lanes(number), _repeated)
+        _define(where, lanes(_MASK, lanes, lanes), ir.IRBuilder.select)
+        _define(minimum, lanes(lanes, lanes), lambda b, *two: b.select(compare(b, '<', *two), *two))
+        for name in ('add', 'sub', 'mul'):
+            emit = getattr(ir.IRBuilder, prefix + name)
+            _define(getattr(operator, name), lanes(lanes, lanes), emit)
+        for name, sign in {'lt': '<', 'le': '<=', 'eq': '==', 'ne': '!='}.items():
+            emit = lambda b, *two, sign=sign: compare(b, sign, *two)  # noqa: E731
+            _define(getattr(operator, name), _MASK(lanes, lanes), emit)
 
-    _define(
-        load,
-        _LANES(_ARRAY, types.int64),
-        lambda b, data, first: b.load(_address(b, data, first), align=4),
-    )
-    _define(
-        store,
-        types.none(_ARRAY, types.int64, _LANES),
-        lambda b, data, first, lanes: b.store(lanes, _address(b, data, first), align=4),
-    )
-    _define(repeated, _LANES(types.uint32), _repeated)
-    _define(where, _LANES(_MASK, _LANES, _LANES), ir.IRBuilder.select)
-    _define(
-        minimum,
-        _LANES(_LANES, _LANES),
-        lambda b, one, other: b.select(b.icmp_unsigned('<', one, other), one, other),
-    )
-    _define(operator.add, _LANES(_LANES, _LANES), ir.IRBuilder.add)
-    _define(operator.sub, _LANES(_LANES, _LANES), ir.IRBuilder.sub)
+    _MASK, _WORDS = _Vector('bits'), _Vector('words')
+    _define_for(_WORDS, types.uint32, ir.IRBuilder.icmp_unsigned, '')
+    _define_for(_Vector('floats'), types.float64, ir.IRBuilder.fcmp_ordered, 'f')
+    _define(count_of, types.int64(_MASK), _count_of)
+    _define(numbered, _WORDS(types.uint32), lambda b, n: b.add(_repeated(b, n), _indices(0, LANES)))
     _define(operator.and_, _MASK(_MASK, _MASK), ir.IRBuilder.and_)
     _define(operator.or_, _MASK(_MASK, _MASK), ir.IRBuilder.or_)
-    _define(operator.lt, _MASK(_LANES, _LANES), _comparison('<'))
-    _define(operator.le, _MASK(_LANES, _LANES), _comparison('<='))
-    _define(operator.eq, _MASK(_LANES, _LANES), _comparison('=='))

@@ -83,8 +83,9 @@ class Goal:
 
     @property
     def _kind_by_keys(self) -> str:
-        given = {DEFEND: self.keep_out, SPLIT: self.second, ROUTE: self.waypoints}
-        return next((kind for kind, value in given.items() if value), GATHER)
+        if self.keep_out:
+            return DEFEND
+        return SPLIT if self.second else ROUTE if self.waypoints else GATHER
 
     def check(self) -> None:
         if self.area is not None:

@@ -1,6 +1,7 @@
 """Episodes in any number of worlds, in batches on all cores. Every environment is made of this."""
 
 import functools
+import math
 import threading
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeAlias, cast
@@ -14,7 +15,8 @@ from occlusion_sim.simulation import Simulation, worlds_per_batch
 from sheepdog_core.agents.percepts import NEIGHBOUR, Percepts, joined, part_of
 from sheepdog_core.arrays import Floats, Integers
 from sheepdog_core.errors import InputError, excerpt
-from sheepdog_core.herd import DOG, WORLD, Verdict, positions_of
+from sheepdog_core.herd import DOG, Verdict
+from sheepdog_core.kernels import lean_kernel
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.threads import in_threads, thread_count
 from sheepdog_lab.learning.learner import Learner
@@ -26,6 +28,7 @@ Flags: TypeAlias = NDArray[np.bool_]
 
 # Everything of a body but its neighbours and its observation, and everything of a `Simulation`.
 _BYTES_PER_BODY, _BYTES_PER_SIMULATION = 800, 30_000
+_LARGEST_REUSED = 30_000_000  # bytes
 # Threads must not share Shapely's prepared shapes, among which bodies are placed.
 _PLACING = threading.Lock()
 
@@ -52,7 +55,7 @@ class Episodes:
         # A plug-in that takes one world at a time may not expect several threads.
         self._is_threaded = most > 1
         batches = -(-count // most)
-        if self._is_threaded and batches > 1:
+        if self._is_threaded and 2 * count > most:
             batches = min(batches + -batches % thread_count(), count)
         self._rows = [
             slice(count * i // batches, count * (i + 1) // batches) for i in range(batches)
@@ -60,6 +63,8 @@ class Episodes:
         self.batches: dict[int, Simulation] = {}  # made at the first reset
         self._percepts: dict[int, Percepts] = {}  # the latest of each batch's dogs
         self._held, self._success = np.zeros(count, np.int64), np.zeros(count, bool)
+        # Until it has freed so large a block, glibc maps fresh pages for each step's results.
+        np.empty(_LARGEST_REUSED, np.uint8)
 
     def reset(self, seeds: Integers, mask: Flags | None = None) -> Observations:
         """Start the run with each seed. The worlds that a `mask` leaves out stay as they are."""
@@ -71,7 +76,7 @@ class Episodes:
         wanted = np.asarray(actions, np.float64)
         # With the worlds on another axis, the dogs would get each other's actions.
         is_in_order = self._count == 1 or wanted.shape in (shape, (shape[0] * shape[1], 2))
-        fits = is_in_order and wanted.size == np.prod(shape)
+        fits = is_in_order and wanted.size == math.prod(shape)
         if not fits or np.isnan(wanted).any():
             found = 'NaN' if fits else f'shape {wanted.shape}'
             raise InputError(f'actions: expected 2 numbers for each dog, {shape}, found {found}')
@@ -82,13 +87,13 @@ class Episodes:
             raise InputError(
                 f'reward: must return a number for each world, {shape[:1]}, not {rewards.shape}'
             )
-        if np.isnan(rewards[~restarting]).any():
+        rewards[restarting] = 0.0
+        if np.isnan(rewards).any():
             raise InputError('reward: must return a number for each world, not NaN')
-        is_decided = self._success | (after.verdict == Verdict.LOST)
-        terminated = (objective.stop_on_arrival & after.on_goal) | (
-            objective.stop_on_success & is_decided
-        )
-        rewards[restarting], terminated[restarting] = 0.0, False
+        terminated = after.on_goal & objective.stop_on_arrival
+        if objective.stop_on_success:
+            terminated |= self._success | (after.verdict == Verdict.LOST)
+        terminated[restarting] = False
         return Transition(observations, rewards, terminated, after.step >= self.scenario.steps)
 
     def info(self) -> dict[str, Any]:
@@ -96,19 +101,15 @@ class Episodes:
         return {'goal_distance': state.goal_distance, 'on_goal': state.on_goal, 'success': success}
 
     def _advance(self, actions: Floats | None, restarting: Flags, seeds: Integers) -> Observations:
-        bodies = self.scenario.sheep.count + self.scenario.dog.count
-        positions, worlds = np.empty((self._count, bodies, 2)), np.empty(self._count, WORLD)
+        state, restarts = State(self.scenario, self._count), restarting.any()
 
         def advance(index: int) -> Observations:
             rows = self._rows[index]
             if actions is not None:
                 self._act(index, actions[rows])
-            if restarting[rows].any():
+            if restarts and restarting[rows].any():
                 self._restart(index, np.flatnonzero(restarting[rows]), seeds[rows])
-            batch = self.batches[index]
-            # NumPy copies pairs and records slowly, but complex numbers and bytes fast.
-            positions[rows].view(complex)[...] = positions_of(batch.herds.bodies).view(complex)
-            worlds[rows].view(np.uint8)[...] = batch.herds.worlds.view(np.uint8)
+            state.note(self.batches[index].herds, rows.start)
             if actions is None and not restarting[rows].all():
                 return self._observe_restarted(index, restarting[rows])
             return self._observe(index)
@@ -117,15 +118,16 @@ class Episodes:
             functools.partial(advance, index) for index in range(len(self._rows))
         ]
         parts = in_threads(tasks, spins=False) if self._is_threaded else [task() for task in tasks]
-        self.state, self._observed = State(self.scenario, positions, worlds), parts
-        self._held = (
-            np.where(restarting, 1, self._held + (actions is not None)) * self.state.meets_rule
-        )
+        self.state, self._observed = state, parts
         rule = self.scenario.goal.success
-        held = self._held >= rule.hold
-        if rule.until_end:
-            held &= self.state.step >= self.scenario.steps
-        self._success = (self._success & ~restarting) | held | (self.state.verdict == Verdict.WON)
+        judged = state.meets_rule, state.verdict, state.step, restarting, actions is not None
+        _hold(
+            self._held,
+            self._success,
+            *judged,
+            rule.hold,
+            self.scenario.steps if rule.until_end else 0,
+        )
         return np.concatenate(parts).reshape(self._count, -1, *parts[0].shape[1:])
 
     def _act(self, index: int, actions: Floats) -> None:
@@ -170,6 +172,26 @@ class Episodes:
                 f'percepts, not the shape {rows.shape}'
             )
         return rows
+
+
+@lean_kernel
+def _hold(
+    held: Integers,
+    success: Flags,
+    met: Flags,
+    verdicts: Integers,
+    steps: Integers,
+    restarting: Flags,
+    has_stepped: bool,
+    hold: int,
+    earliest: int,
+) -> None:
+    """Count the steps in a row that have met the rule, and note who has succeeded."""
+    for world in range(len(held)):
+        held[world] = (1 if restarting[world] else held[world] + has_stepped) * met[world]
+        success[world] &= not restarting[world]
+        success[world] |= held[world] >= hold and steps[world] >= earliest
+        success[world] |= verdicts[world] == Verdict.WON.value
 
 
 def _learner_of(batch: Simulation) -> Learner:

@@ -1,5 +1,7 @@
 """The dog of the learning environments, whose actions come from outside."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,8 +16,12 @@ class Learner(Policy):
     many_worlds = True
     actions: Floats
 
+    def prepare(self, parameters: Any, scenario: Any) -> Record:
+        self._speed: float = parameters.speed  # A record's field is slow to read from Python.
+        return super().prepare(parameters, scenario)
+
     def act(self, observations: NDArray[np.float32]) -> Floats:
         return self.actions
 
     def decide(self, percepts: Percepts, memory: Records, parameters: Record) -> Floats:
-        return velocities_for(self.actions, parameters['speed'])
+        return velocities_for(self.actions, self._speed)

@@ -5,20 +5,35 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from sheepdog_core.arrays import Floats, Records
+from sheepdog_core.arrays import Floats, Integers, Records
+from sheepdog_core.herd import Herds
+from sheepdog_core.kernels import lean_kernel
 from sheepdog_core.scenario import Scenario
 from sheepdog_lab.measures.outcome.rule import Judgement, route_left
+
+# NumPy adds so many numbers in pairs. It adds fewer in order, as `_note` does much faster.
+_FEWEST_PAIRED = 8
 
 
 class State:
     """Each array has a row for each world. Lengths are in the scenario's unit."""
 
-    def __init__(self, scenario: Scenario, positions: Floats, worlds: Records) -> None:
-        """`positions` are in metres, and `worlds` are WORLD records."""
-        self.scenario, self.step, self.seed = scenario, worlds['step'], worlds['seed']
-        self.stage, self.verdict = worlds['stage'], worlds['verdict']
-        self._goals: Floats = np.ascontiguousarray(worlds['goal'])
-        self._sheep, self._dogs = np.split(positions, [scenario.sheep.count], axis=1)
+    def __init__(self, scenario: Scenario, count: int) -> None:
+        """Make room for some worlds, which `note` fills in."""
+        self.scenario, self._numbers = scenario, np.empty((4, count), np.int64)
+        self.step, self.seed, self.stage, self.verdict = self._numbers
+        self._goals, self._centre = np.empty((count, 2)), np.empty((count, 2))  # in metres
+        self._sheep = np.empty((count, scenario.sheep.count, 2))
+        self._dogs = np.empty((count, scenario.dog.count, 2))
+
+    def note(self, herds: Herds, first_row: int) -> None:
+        places = self._sheep, self._dogs, self._goals, self._centre
+        _note(herds.bodies, herds.worlds, first_row, self._numbers, *places)
+        if herds.sheep_count >= _FEWEST_PAIRED:
+            rows = slice(first_row, first_row + len(herds.worlds))
+            for axis in range(2):
+                sums = self._sheep[rows, :, axis].copy().sum(axis=1)
+                self._centre[rows, axis] = sums / herds.sheep_count
 
     @cached_property
     def sheep(self) -> Floats:
@@ -66,7 +81,28 @@ class State:
             self.scenario, self._goals, self._sheep, self._centre, self.stage, self.verdict
         )
 
-    @cached_property
-    def _centre(self) -> Floats:
-        sums = (np.ascontiguousarray(self._sheep[..., axis]).sum(axis=1) for axis in range(2))
-        return np.asarray(np.column_stack(list(sums)) / self.scenario.sheep.count)
+
+@lean_kernel
+def _note(
+    herds: Records,
+    worlds: Records,
+    first_row: int,
+    numbers: Integers,
+    sheep: Floats,
+    dogs: Floats,
+    goals: Floats,
+    centres: Floats,
+) -> None:
+    for index in range(len(worlds)):
+        world, row, x, y = worlds[index], np.uint64(first_row + index), 0.0, 0.0
+        numbers[0, row], numbers[1, row] = world.step, world.seed
+        numbers[2, row], numbers[3, row] = world.stage, world.verdict
+        for number in range(sheep.shape[1]):
+            body = herds[index, number]
+            sheep[row, number, 0], sheep[row, number, 1] = body.x, body.y
+            x, y = x + body.x, y + body.y
+        for number in range(dogs.shape[1]):
+            body = herds[index, sheep.shape[1] + number]
+            dogs[row, number, 0], dogs[row, number, 1] = body.x, body.y
+        goals[row, 0], goals[row, 1] = world.goal[0], world.goal[1]
+        centres[row, 0], centres[row, 1] = x / sheep.shape[1], y / sheep.shape[1]

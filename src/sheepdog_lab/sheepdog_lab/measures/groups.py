@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sheepdog_core.arrays import Floats, Integers
-from sheepdog_core.kernels import kernel
+from sheepdog_core.kernels import lean_kernel
 
 # Half of the cells that can hold a sheep within the gap; symmetry covers the other half. The
 # cells that touch come first, since they usually make the others unnecessary.
@@ -29,48 +29,41 @@ class _HashedCells(NamedTuple):
     parents: Integers  # by cell: another of its group, or itself
 
 
-@kernel
 def count_groups(sheep: Floats, gap: float) -> Integers:
     """Return the number of groups in each frame of (frames, sheep, 2). NaN is left out."""
-    grid = _empty_cells(sheep.shape[1])
-    groups = np.empty(len(sheep), np.int64)
+    return _grouped(sheep, gap)[0]
+
+
+def label_groups(positions: Floats, gap: float) -> Integers:
+    """Return a number for each sheep, which those of one group share. NaN gets -1."""
+    return _grouped(positions[None], gap)[1]
+
+
+def _grouped(sheep: Floats, gap: float) -> tuple[Integers, Integers]:
+    count = sheep.shape[1]
+    table, places = np.empty(4 << count.bit_length(), np.int64), np.empty((count, 2), np.int64)
+    grid = _HashedCells(table, places, np.empty((count, 4)), *np.empty((3, count), np.int64))
+    groups, labels = np.empty(len(sheep), np.int64), np.full(count, -1)
+    _group(grid, sheep, gap, groups, labels)
+    return groups, labels
+
+
+@lean_kernel
+def _group(
+    grid: _HashedCells, sheep: Floats, gap: float, groups: Integers, labels: Integers
+) -> None:
+    """Count the groups of each frame, and label the sheep of the last."""
+    cells = 0
     for frame in range(len(sheep)):
         cells = _fill(grid, sheep[frame], gap / math.sqrt(2.0))
         groups[frame] = _join(grid, cells, sheep[frame], gap)
-    return groups
-
-
-@kernel
-def label_groups(positions: Floats, gap: float) -> Integers:
-    """Return a number for each sheep, which those of one group share. NaN gets -1."""
-    grid = _empty_cells(len(positions))
-    cells = _fill(grid, positions, gap / math.sqrt(2.0))
-    _join(grid, cells, positions, gap)
-    labels = np.full(len(positions), -1)
     for cell in range(cells):
-        sheep = grid.first[cell]
-        while sheep >= 0:
-            labels[sheep] = _root(grid.parents, cell)
-            sheep = grid.following[sheep]
-    return labels
+        member = grid.first[cell]
+        while member >= 0:
+            labels[member], member = _root(grid.parents, cell), grid.following[member]
 
 
-@kernel
-def _empty_cells(count: int) -> _HashedCells:
-    slots = 4
-    while slots < 2 * count:
-        slots *= 2
-    return _HashedCells(
-        np.empty(slots, np.int64),
-        np.empty((count, 2), np.int64),
-        np.empty((count, 4)),
-        np.empty(count, np.int64),
-        np.empty(count, np.int64),
-        np.empty(count, np.int64),
-    )
-
-
-@kernel
+@lean_kernel
 def _slot(table: Integers, places: Integers, column: int, row: int) -> int:
     """Return where in the table a cell is, or would go."""
     mask = len(table) - 1
@@ -80,11 +73,12 @@ def _slot(table: Integers, places: Integers, column: int, row: int) -> int:
     return slot
 
 
-@kernel
+@lean_kernel
 def _fill(grid: _HashedCells, positions: Floats, side: float) -> int:
     """Sort the sheep into cells, and return the number of those."""
     table, places, boxes, first, following, parents = grid
-    table.fill(-1)
+    for slot in range(len(table)):
+        table[slot] = -1
     cells = 0
     for sheep in range(len(positions)):
         x, y = positions[sheep, 0], positions[sheep, 1]
@@ -105,7 +99,7 @@ def _fill(grid: _HashedCells, positions: Floats, side: float) -> int:
     return cells
 
 
-@kernel
+@lean_kernel
 def _join(grid: _HashedCells, cells: int, positions: Floats, gap: float) -> int:
     """Join the cells that have sheep within the gap, and return the number of groups left."""
     table, places, parents = grid.table, grid.places, grid.parents
@@ -125,7 +119,7 @@ def _join(grid: _HashedCells, cells: int, positions: Floats, gap: float) -> int:
     return groups
 
 
-@kernel
+@lean_kernel
 def _root(parents: Integers, cell: int) -> int:
     while parents[cell] != cell:
         parents[cell] = parents[parents[cell]]
@@ -133,7 +127,7 @@ def _root(parents: Integers, cell: int) -> int:
     return cell
 
 
-@kernel
+@lean_kernel
 def _within_gap(grid: _HashedCells, cell: int, other: int, positions: Floats, gap: float) -> bool:
     boxes, following = grid.boxes, grid.following
     sheep = grid.first[cell]

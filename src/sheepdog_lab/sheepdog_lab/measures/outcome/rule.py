@@ -61,7 +61,8 @@ class Judgement:
         if (share := self._scenario.goal.success.share) is None:
             return self.centred
         needed = needed_of(share, self._sheep.shape[1])
-        return np.asarray(np.count_nonzero(self.inside, axis=1) >= needed)
+        # NumPy is slow to sum many short rows.
+        return np.asarray(self.inside.T.copy().sum(axis=0) >= needed)
 
 
 class Hold:
