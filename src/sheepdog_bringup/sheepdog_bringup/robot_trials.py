@@ -188,24 +188,23 @@ class RobotTrials:
                     say(f'{title}: {outcome}, in {attempt.bag}')
                     return attempt
                 say(f'{title}: disturbed, and kept in {attempt.bag}: {attempt.notes}')
-        raise RunError(
-            f'{title}: was disturbed {MOST_ATTEMPTS} times; mend the cause, and repeat the command'
-        )
+        fix = 'leave a core free for the emulator' if self._is_emulated else 'mend the cause'
+        raise RunError(f'{title}: was disturbed {MOST_ATTEMPTS} times; {fix}, and then resume')
 
 
 def _attend(series: 'SeriesClient', check: Callable[[], None], until: Callable[[], bool]) -> None:
-    """Wait, and tell the operator what to do. Only an Enter that answers that advice arms."""
+    """Wait, and tell the operator what to do. Only a bare Enter in answer to that arms."""
     from hw_bridge.ros.console import arm
 
     shown = ''
     while not until():
         series.listen(_POLL_SECONDS)
         check()
-        is_pressed, advice = _enter_was_pressed(), series.advice
-        if advice and advice != shown:
+        typed, advice = _typed(), series.advice
+        if advice and (advice != shown or typed.strip()):  # A typed "stop" must not arm.
             say(f'{advice}{series.faults}')
             say(_PROMPT)
-        elif advice and is_pressed:
+        elif advice and typed.endswith(b'\n'):
             try:
                 say(arm(series.client))
             except RunError as refusal:
@@ -213,13 +212,13 @@ def _attend(series: 'SeriesClient', check: Callable[[], None], until: Callable[[
         shown = advice
 
 
-def _enter_was_pressed() -> bool:
+def _typed() -> bytes:
     """Take all that has been typed. A job in the background must not read its terminal."""
     typed = b''
-    with contextlib.suppress(OSError):
+    with contextlib.suppress(OSError, AttributeError):  # It may be closed.
         stdin = sys.stdin.fileno()
         is_ours = not os.isatty(stdin) or os.tcgetpgrp(stdin) == os.getpgrp()
         for _ in range(_MOST_LINES if is_ours else 0):
             if select.select([stdin], [], [], 0)[0]:
                 typed += os.read(stdin, 2**16)
-    return b'\n' in typed
+    return typed

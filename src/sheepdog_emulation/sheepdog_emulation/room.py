@@ -102,7 +102,6 @@ class Room(ABC):
 
     def begin_run(self, scenario: Scenario) -> None:
         """Leave the robots where they are, to drive to their starts."""
-        self.verdict = Verdict()
         self.configure(scenario)
         self.move_goal(scenario.goal.position)
 

@@ -1,5 +1,6 @@
 """Keep a room up with the wall clock and with the launch, and publish its poses and its truth."""
 
+import math
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
@@ -113,9 +114,11 @@ class Emulator:
         self._run = revision.run
 
     def _on_state(self, state: HerdState) -> None:
-        """Carry the goal on, step by step."""
+        """Carry the goal on, step by step. The way to the starts does not count as herding."""
         if state.step > 0:
             self.room.move_goal(next_goal(self.room.scenario, self.room.herd.goal))
+        else:
+            self.room.verdict.nearest, self.room.verdict.most_inside = math.inf, 0
 
     def _on_status(self, status: RunStatus) -> None:
         if status.phase == RunStatus.FINISHED and not self._judged:

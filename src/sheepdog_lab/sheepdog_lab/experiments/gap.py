@@ -91,14 +91,22 @@ class Gap:
     def gaps(self, measure: str) -> Floats:
         return minus(self._stats.sample(measure), self.simulated(measure).value)
 
+    def estimate(self, measure: str) -> Estimate:
+        """Return the gap of each variant."""
+        gap = method_for(measure).paired(self.gaps(measure))
+        return gap.within(-1.0, 1.0) if measure == SUCCESS else gap
+
     def finding(self) -> str:
-        estimates = {each: method_for(each).paired(self.gaps(each)) for each in self._measures}
-        if all(np.isnan(each.low).all() for each in estimates.values()):
-            return 'There are too few trials to compare the robots with simulation.'
-        clear = [tables.measure_name(m) for m, gap in estimates.items() if gap.excludes_zero.any()]
+        grid = self._stats.grid
+        clear = [
+            f'the {tables.measure_name(measure)}'
+            + (f' with {grid.describe(number)}' if len(grid) > 1 else '')
+            for measure in self._measures
+            for number in np.flatnonzero(self.estimate(measure).excludes_zero).tolist()
+        ]
         if not clear:
-            return 'The robots do not clearly differ from simulation.'
-        return f'In some variant, the robots clearly differ from simulation in {listed(clear)}.'
+            return 'These trials show no clear gap between the robots and simulation.'
+        return f'The robots clearly differ from simulation in {listed(clear, 3)}.'
 
     def warnings(self) -> Iterator[str]:
         if repeated := sum(not each.counts for each in self._attempts.all):
@@ -122,9 +130,8 @@ class Gap:
         page.paragraph(_METHOD)
         rows = []
         for measure in self._measures:
-            method = method_for(measure)
-            robots, gap = stats.estimate(measure), method.paired(self.gaps(measure))
-            simulated = method.alone(self.simulated(measure).value)
+            robots, gap = stats.estimate(measure), self.estimate(measure)
+            simulated = _alone(method_for(measure).alone(self.simulated(measure).value).value)
             for number, titles in enumerate(stats.grid.titles):
                 mark = '†' if gap.excludes_zero[number] else ''
                 cells = [tables.interval_text(e.at(number), measure) for e in (robots, simulated)]

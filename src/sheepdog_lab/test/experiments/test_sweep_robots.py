@@ -86,6 +86,7 @@ def test_disturbed_trials_are_repeated_and_a_kill_loses_no_finished_one(sweep, t
     assert float(attempts[2]['start_error_m']) == pytest.approx(OFFSET)
     page = (tmp_path / 'report.html').read_text()
     assert '4 trials on emulated robots, not real ones' in page
+    assert 'no clear gap between the robots and simulation' in page
     assert 'Disturbed and repeated: 2 trials' in page
 
     # The robots were asked for the starts of the seed, and simulation begins where they stood.
@@ -133,7 +134,8 @@ def test_only_an_enter_that_answers_the_advice_arms(monkeypatch, capsys):
     reading, writing = os.pipe()
     armed = []
     # At each poll: the advice, and what is typed.
-    script = iter([('', '\n'), ('arm', '\n'), ('arm', ''), ('', '\n'), ('go', ''), ('go', '\n')])
+    too_soon = [('', '\n'), ('arm', '\n'), ('arm', ''), ('arm', 'stop\n'), ('', '\n'), ('go', '')]
+    script = iter([*too_soon, ('go', '\n')])
 
     class Series:
         client, faults = None, ''
@@ -148,7 +150,7 @@ def test_only_an_enter_that_answers_the_advice_arms(monkeypatch, capsys):
         monkeypatch.setattr('sys.stdin', stdin)
         robot_trials._attend(series, lambda: None, lambda: armed)
     assert armed == ['go']
-    assert capsys.readouterr().err.count('press Enter') == 2
+    assert capsys.readouterr().err.count('press Enter') == 3
 
 
 @pytest.mark.parametrize(
