@@ -167,8 +167,8 @@ class Simulation(Copyable):
         self._dogs_look = self.perception.dogs_look(self.herds, self._radio)
         of_dogs: list[Stage] = [functools.partial(self._dogs_sense, decide=dogs)]
         if self._dogs_look:
-            call, self._percepts, _ = self._dogs_look
-            of_dogs = [call, *(self.dogs.stages(self._percepts) if dogs else ())]
+            calls, self._percepts, _ = self._dogs_look
+            of_dogs = [*calls, *(self.dogs.stages(self._percepts) if dogs else ())]
         begin = functools.partial(self.perception.begin, self.herds)
         if self.scenario.sheep.decide_every > 1:
             yield from (begin, functools.partial(self._decide_in_turn, Loop(of_dogs)))
@@ -185,7 +185,7 @@ class Simulation(Copyable):
         """They decide at once, while their percepts are in the core's cache."""
         stages: list[Stage] = []
         for look in self.perception.sheep_looks(self.herds, numbers, in_parts=group.is_compiled):
-            stages += [look.call, *group.stages(look.percepts, look.first_row)]
+            stages += [*look.calls, *group.stages(look.percepts, look.first_row)]
         return stages or [functools.partial(self._sheep_decide, group, numbers)]
 
     def _batches(self, step: int) -> list[tuple[Agents, range]]:

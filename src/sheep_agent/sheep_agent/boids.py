@@ -13,7 +13,7 @@ from sheepdog_core.agents.behaviour import CompiledBehaviour, as_record
 from sheepdog_core.agents.percepts import FEELERS, Percepts, feeler_direction
 from sheepdog_core.arena.height_map import speed_factor
 from sheepdog_core.arrays import Floats, Record, Records, array_of, record_type
-from sheepdog_core.geometry import capped, length, rotated, unit
+from sheepdog_core.geometry import capped, cos_sin, length, rotated, unit
 from sheepdog_core.herd import DOG, SHEEP
 from sheepdog_core.kernels import kernel
 from sheepdog_core.randomness import direction, purpose, uniform
@@ -118,7 +118,8 @@ def _grazing(sheep: Record, calm: float, gains: Record) -> Point:
         return 0.0, 0.0
     x, y = direction(sheep.seed, _GRAZING, sheep.number, bout, 1)
     speed = calm * gains.graze_speed
-    return rotated(speed * x, speed * y, math.cos(sheep.heading), -math.sin(sheep.heading))
+    cos, sin = cos_sin(sheep.heading)
+    return rotated(speed * x, speed * y, cos, -sin)
 
 
 @kernel
@@ -145,7 +146,7 @@ def _decide(percepts: Percepts, memory: Records, boxed_gains: Records) -> Floats
         x, y = _contoured(x, y, sheep, gains.contouring)
         x, y = capped(x + terms[0][0], y + terms[0][1], gains.run_speed)
         # Momentum lies along the map's axes, however the body turns.
-        cos, sin = math.cos(sheep.heading), math.sin(sheep.heading)
+        cos, sin = cos_sin(sheep.heading)
         x, y = rotated(x, y, cos, sin)
         state.vx += gains.agility * (x - state.vx)
         state.vy += gains.agility * (y - state.vy)

@@ -3,15 +3,14 @@
 The defaults are the published values, with lengths × 10.
 """
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from sheepdog_core.agents.behaviour import CompiledBehaviour
-from sheepdog_core.agents.percepts import Percepts, seen_by
+from sheepdog_core.agents.percepts import Percepts
 from sheepdog_core.arrays import Floats, Record, Records, record_type
-from sheepdog_core.geometry import length, rotated, unit
+from sheepdog_core.geometry import cos_sin, length, rotated, unit
 from sheepdog_core.herd import DOG, SHEEP
 from sheepdog_core.kernels import kernel
 from sheepdog_core.randomness import purpose, uniform
@@ -32,30 +31,53 @@ class LiSheepParameters:
 
 
 @kernel
-def _mean_term(seen: Records, kind: int, rules: Record) -> tuple[float, float, int]:
+def _effects(seen: Records, rules: Record) -> Floats:
+    """Return rows with what each neighbour adds: alignment, pull, and 1 if it is near enough.
+
+    The divisions take most of the time, and a loop over all the neighbours vectorises them.
+    """
+    effects = np.empty((5, len(seen)))
+    sight, nearest, escape = rules.sight, rules.nearest, rules.escape_gain
+    cohesion, separation, alignment = (
+        rules.cohesion_gain,
+        rules.separation_gain,
+        rules.alignment_gain,
+    )
+    for index in range(len(seen)):
+        other = seen[index]
+        distance, is_sheep = length(other.x, other.y), other.kind == SHEEP
+        push = (separation if is_sheep else escape) / max(distance, nearest) ** 2
+        pull, is_near = cohesion - push if is_sheep else -push, 0.0 < distance < sight
+        along_x, along_y = unit(other.vx, other.vy)
+        effects[0, index], effects[1, index] = alignment * along_x, alignment * along_y
+        effects[2, index], effects[3, index] = pull * other.x / distance, pull * other.y / distance
+        effects[4, index] = is_near
+    return effects
+
+
+@kernel
+def _mean_term(
+    seen: Records, effects: Floats, first: int, end: int, kind: int
+) -> tuple[float, float, int]:
     """Return the velocity that the bodies of one kind cause, and how many are near enough."""
     x = y = 0.0
     count = 0
-    for other in seen:
-        distance = length(other.x, other.y)
-        if other.kind == kind and 0.0 < distance < rules.sight:
-            square = max(distance, rules.nearest) ** 2
-            pull = -rules.escape_gain / square
+    for index in range(np.uint64(first), np.uint64(end)):
+        if seen[index].kind == kind and effects[4, index]:
             if kind == SHEEP:
-                pull = rules.cohesion_gain - rules.separation_gain / square
-                along_x, along_y = unit(other.vx, other.vy)
-                x, y = x + rules.alignment_gain * along_x, y + rules.alignment_gain * along_y
-            x, y, count = x + pull * other.x / distance, y + pull * other.y / distance, count + 1
+                x, y = x + effects[0, index], y + effects[1, index]
+            x, y, count = x + effects[2, index], y + effects[3, index], count + 1
     return x / max(count, 1), y / max(count, 1), count
 
 
 @kernel
 def flock_velocities(percepts: Percepts, memory: Records, rules: Record) -> Floats:
-    velocities = np.empty((len(memory), 2))
-    for index, sheep in enumerate(percepts.agents):
-        terms, cos, sin = memory[index].terms, math.cos(sheep.heading), math.sin(sheep.heading)
+    agents, offsets, seen, _ = percepts
+    velocities, effects = np.empty((len(memory), 2)), _effects(seen[: offsets[-1]], rules)
+    for index, sheep in enumerate(agents):
+        terms, (cos, sin) = memory[index].terms, cos_sin(sheep.heading)
         for kind in (SHEEP, DOG):
-            x, y, count = _mean_term(seen_by(percepts, index), kind, rules)
+            x, y, count = _mean_term(seen, effects, offsets[index], offsets[index + 1], kind)
             if count:
                 terms[kind, 0], terms[kind, 1] = rotated(x, y, cos, sin)
         # The authors' noise lies along a direction of the first quadrant, either way.

@@ -71,6 +71,19 @@ def nearest_sheep(seen: Records, most: int) -> Integers:
 
 
 @kernel
+def _towards_flock(seen: Records, most: int) -> Point:
+    x = y = 0.0
+    if most < len(seen) and seen[most].kind == SHEEP:
+        for index in nearest_sheep(seen, most):
+            x, y = x + seen[index].x, y + seen[index].y
+    else:
+        for other in seen:
+            if other.kind == SHEEP:
+                x, y = x + other.x, y + other.y
+    return unit(x, y)
+
+
+@kernel
 def velocity_of(sheep: Record, seen: Records, pull: Point, alarmed: bool, rules: Record) -> Point:
     """Return the velocity of a sheep: `pull` plus what all of this family of models share."""
     apart_x, apart_y, crowded = away_from(seen, SHEEP, rules.separation_radius)
@@ -95,9 +108,7 @@ def _decide(percepts: Percepts, _memory: Records, rules: Record) -> Floats:
         flee_x, flee_y, alarmed = away_from(seen, DOG, rules.flight_radius)
         x = y = 0.0
         if alarmed:
-            for other in nearest_sheep(seen, rules.neighbours):
-                x, y = x + seen[other].x, y + seen[other].y
-            x, y = unit(x, y)
+            x, y = _towards_flock(seen, rules.neighbours)
         pull = (
             rules.attraction * x + rules.escape * flee_x,
             rules.attraction * y + rules.escape * flee_y,

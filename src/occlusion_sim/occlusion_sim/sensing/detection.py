@@ -3,11 +3,12 @@
 import math
 
 from sheepdog_core.agents.behaviour import as_record
-from sheepdog_core.agents.percepts import ANONYMOUS, Percepts
+from sheepdog_core.agents.percepts import ANONYMOUS, Percepts, trimmed
 from sheepdog_core.arrays import Record, Records, array_of
 from sheepdog_core.geometry import rotated
 from sheepdog_core.herd import GOAL
-from sheepdog_core.kernels import kernel
+from sheepdog_core.kernels import lean_kernel
+from sheepdog_core.kernels.calls import Call
 from sheepdog_core.randomness import normal, purpose, uniform
 from sheepdog_core.scenario import Scenario
 
@@ -39,13 +40,15 @@ class Detector:
 
     def detect(self, in_sight: Percepts) -> Percepts:
         """Return what the dogs detect, in the arrays of what they have in sight."""
-        return in_sight._replace(
-            neighbours=in_sight.neighbours[: _detect(in_sight, self._detector)]
-        )
+        self.stage(in_sight)()
+        return trimmed(in_sight)
+
+    def stage(self, in_sight: Percepts) -> Call:
+        return Call(_detect, in_sight, self._detector)
 
 
-@kernel
-def _detect(percepts: Percepts, detectors: Records) -> int:
+@lean_kernel
+def _detect(percepts: Percepts, detectors: Records) -> None:
     agents, offsets, seen, _ = percepts
     detector, total, first = detectors[0], 0, 0
     for index in range(len(agents)):
@@ -57,10 +60,9 @@ def _detect(percepts: Percepts, detectors: Records) -> int:
                 _displace(agents[index], seen[total], identity, detector)
                 total += 1
         first, offsets[index + 1] = offsets[index + 1], total
-    return total
 
 
-@kernel
+@lean_kernel
 def _is_noticed(agent: Record, other: Record, identity: int, detector: Record) -> bool:
     if detector.half_view < math.pi and abs(math.atan2(other.y, other.x)) > detector.half_view:
         return False
@@ -70,7 +72,7 @@ def _is_noticed(agent: Record, other: Record, identity: int, detector: Record) -
     return bool(chance >= detector.miss_rate)
 
 
-@kernel
+@lean_kernel
 def _displace(agent: Record, other: Record, identity: int, detector: Record) -> None:
     if detector.range_noise == 0.0 and detector.bearing_noise == 0.0:
         return
@@ -81,7 +83,7 @@ def _displace(agent: Record, other: Record, identity: int, detector: Record) -> 
     other.x, other.y = rotated(stretch * other.x, stretch * other.y, math.cos(turn), math.sin(turn))
 
 
-@kernel
+@lean_kernel
 def _identity(other: Record, place: int) -> int:
     """Number a body so that its errors do not depend on who else is in sight."""
     return int(3 * (-1 - place if other.number == ANONYMOUS else other.number) + other.kind)

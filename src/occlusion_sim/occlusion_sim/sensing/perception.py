@@ -76,12 +76,12 @@ class Perception:
         return self._dogs.sense(self._herds, self._grid, radio, self._dogs.numbers, self._screen)
 
     def sheep_looks(self, herds: Herds, numbers: range, *, in_parts: bool) -> list[Look]:
-        """Return the calls that do all of `of_sheep` at any step, if any can."""
+        """Return the looks that do all of `of_sheep` at any step, if any can."""
         senses = self._group(numbers)
         return senses.plain_looks(herds, self._grid, _NO_RADIO, numbers, in_parts=in_parts)
 
     def dogs_look(self, herds: Herds, said: Floats) -> Look | None:
-        """Return the one call that does all of `of_dogs`, if one can."""
+        """Return the one look that does all of `of_dogs`, if one can."""
         looks = self._dogs.plain_looks(herds, self._grid, said, self._dogs.numbers, in_parts=False)
         return looks[0] if looks and self._scenario.has_perfect_radio else None
 

@@ -39,9 +39,9 @@ Screen: TypeAlias = Callable[[Percepts, int], Percepts]
 
 
 class Look(NamedTuple):
-    """A call, and the percepts that it fills. Their neighbours end with unused room."""
+    """Some calls, and the percepts that they fill. Their neighbours end with unused room."""
 
-    call: Call
+    calls: list[Call]
     percepts: Percepts
     first_row: int  # among all the agents that have these senses
 
@@ -83,6 +83,8 @@ class Senses:
             self._skip_ignored(scenario)
         self._occluders = occluders_of(scenario, kind)
         self._surroundings = (*felt_in(scenario), *self._occluders)
+        is_told_goal = not self._physical
+        self._detector = Detector.of(scenario, is_told_goal=is_told_goal) if kind == DOG else None
         self._faults = self._faults_of_dogs(scenario) if kind == DOG else []
 
     @property
@@ -113,6 +115,8 @@ class Senses:
             percepts = self._physical.look(scene, numbers.start - self.numbers.start)
         if screen:
             percepts = screen(percepts, self._first_body + numbers.start)
+        if self._detector:
+            percepts = self._detector.detect(percepts)
         for fault in self._faults:
             percepts = fault(percepts)
         for sensor in self._sensors:
@@ -134,9 +138,9 @@ class Senses:
     def plain_looks(
         self, herds: Herds, grid: CellGrid | None, radio: Floats, numbers: range, *, in_parts: bool
     ) -> list[Look]:
-        """Return the call that does all of `sense`, or none if something comes after sight.
+        """Return a look that does all of `sense`, or none if some of that needs Python.
 
-        `in_parts` gives a call for each few worlds. They all fill the same small arrays.
+        `in_parts` gives one for each few worlds. They all fill the same small arrays.
         """
         kept = self._kept if numbers == self.numbers else None
         has_room = kept or (self._kind == SHEEP and self._bodies**2 <= _MOST_PAIRS)
@@ -146,17 +150,13 @@ class Senses:
         in_sight = self._everything - self._optics[0].first_seen
         size = len(numbers) * (AGENT.itemsize + in_sight * NEIGHBOUR.itemsize)
         most = max(_CACHED_BYTES // size, 1) if in_parts else self._worlds
-        looks = []
+        looks, row = [], numbers.start - self.numbers.start
         for first in range(0, self._worlds, most):
-            worlds, count = (
-                slice(first, first + most),
-                min(most, self._worlds - first) * len(numbers),
-            )
+            count = min(most, self._worlds - first) * len(numbers)
             room = Percepts(agents[:count], offsets[: count + 1], seen, radio)
-            call = self._looking(herds, grid, numbers, room, worlds=worlds, is_blind=False)
-            looks.append(
-                Look(call, room, first * len(numbers) + numbers.start - self.numbers.start)
-            )
+            calls = [self._looking(herds, grid, numbers, room, slice(first, first + most))]
+            calls += [self._detector.stage(room)] if self._detector else []
+            looks.append(Look(calls, room, row + first * len(numbers)))
         return looks
 
     def _looking(
@@ -165,9 +165,9 @@ class Senses:
         grid: CellGrid | None,
         numbers: range,
         room: Percepts,
-        *,
         worlds: slice = slice(None),
-        is_blind: bool,
+        *,
+        is_blind: bool = False,
     ) -> Call:
         observers = self._first_body + numbers.start, self._errors[worlds], self._optics, is_blind
         state = herds.bodies[worlds], herds.worlds[worlds]
@@ -180,8 +180,6 @@ class Senses:
 
     def _faults_of_dogs(self, scenario: Scenario) -> list[Callable[[Percepts], Percepts]]:
         faults: list[Callable[[Percepts], Percepts]] = []
-        if detector := Detector.of(scenario, is_told_goal=not self._physical):
-            faults.append(detector.detect)
         if confusion := Confusion.of(scenario):
             faults.append(confusion.confuse)
         if latency := scenario.perception.latency:

@@ -6,7 +6,7 @@ coincides with the observer lies at bearing 0. Discs at the same distance do not
 A bearing is a 32-bit integer that grows with the angle, so a full turn wraps round by itself and no
 trigonometry is needed. That resolves 2 nrad, and shadows that just touch leave no gap of rounding
 error. The scan goes once round the horizon, from one change of the nearest disc to the next. Each
-move is two loops without branches, which the compiler vectorises, and nothing is sorted.
+move is two loops without branches, over sixteen discs at a time, and nothing is sorted.
 """
 
 import math
@@ -17,7 +17,7 @@ from numpy import uint32
 
 from sheepdog_core.arrays import Floats
 from sheepdog_core.kernels import kernel, lean_kernel
-from sheepdog_core.kernels.lanes import LANES, Words
+from sheepdog_core.kernels.lanes import LANES, Words, load, lowest, minimum, repeated, store, where
 
 _TURN = 2**32
 NOTHING = uint32(_TURN - 1)
@@ -105,21 +105,21 @@ def scan(view: View, count: int, radius: float) -> None:
 def _trace(discs: View, lanes: int, scanned: int, end: int, skyline: View, stretch: int) -> int:
     """Scan from one bearing to another, adding to a skyline. Return its number of stretches."""
     _, _, _, start, span, depth, visible, _, _ = discs
+    one, nothing = repeated(1), repeated(NOTHING)
     while scanned < end:
-        bearing = uint32(scanned)
-        nearest = NOTHING
-        for disc in range(lanes):
-            own = depth[disc]
-            nearest = min(nearest, own if uint32(bearing - start[disc]) <= span[disc] else NOTHING)
+        bearing, depths, remaining = repeated(scanned), nothing, nothing
+        for block in range(0, lanes, LANES):
+            covers = bearing - load(start, block) <= load(span, block)
+            depths = where(covers, minimum(depths, load(depth, block)), depths)
+        nearest = lowest(depths)
         # The stretch lasts until the disc in front ends, or a nearer one starts.
-        remaining = NOTHING
-        for disc in range(lanes):
-            inside, width = uint32(bearing - start[disc]), span[disc]
-            covers, in_front = inside <= width, depth[disc] <= nearest
-            to_edge = uint32(width - inside) if covers else uint32(~inside)
-            remaining = min(remaining, to_edge if in_front else NOTHING)
-            visible[disc] |= uint32(covers & in_front)
-        scanned += int(np.int64(remaining)) + 1
+        for block in range(0, lanes, LANES):
+            inside, width = bearing - load(start, block), load(span, block)
+            covers, in_front = inside <= width, load(depth, block) <= repeated(nearest)
+            to_edge = where(covers, width, nothing) - inside
+            remaining = where(in_front, minimum(remaining, to_edge), remaining)
+            store(visible, block, where(covers & in_front, one, load(visible, block)))
+        scanned += lowest(remaining) + 1
         skyline.stretch_last[stretch] = min(scanned, end) - 1
         skyline.stretch_depth[stretch] = nearest
         stretch += 1

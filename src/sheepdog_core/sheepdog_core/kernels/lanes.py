@@ -55,12 +55,17 @@ def minimum(one: Lanes, other: Lanes) -> Lanes:
     return np.where(one < other, one, other)
 
 
+def lowest(words: Lanes) -> int:
+    return int(words.min())
+
+
 if COMPILED:
     from llvmlite import binding, ir
     from numba import config, types
     from numba.extending import lower_builtin, models, register_model, type_callable
 
     _BIT, _WORD, _INDEX = ir.IntType(1), ir.IntType(32), ir.IntType(64)
+    _COMPRESS, _LOWEST = 'llvm.x86.avx512.mask.compress', 'llvm.vector.reduce.umin.v16i32'
     _ELEMENTS = {'bits': _BIT, 'words': _WORD, 'floats': ir.DoubleType()}
 
     class _Vector(types.Type):
@@ -98,8 +103,8 @@ if COMPILED:
     def _indices(first: int, end: int) -> Any:
         return ir.Constant(ir.VectorType(_WORD, end - first), list(range(first, end)))
 
-    def _call(builder: Any, name: str, *values: Any) -> Any:
-        kind = ir.FunctionType(values[0].type, [value.type for value in values])
+    def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
+        kind = ir.FunctionType(result, [value.type for value in values])
         return builder.call(builder.module.declare_intrinsic(name, fnty=kind), values)
 
     def _load(builder: Any, data: Any, first: Any, element: Any) -> Any:
@@ -124,7 +129,7 @@ if COMPILED:
             indices = _indices(lane, lane + width)
             part, mask = (builder.shuffle_vector(it, it, indices) for it in (lanes, chosen))
             if width > 1:
-                part = _call(builder, f'llvm.x86.avx512.mask.compress.{name}', part, part, mask)
+                part = _call(builder, f'{_COMPRESS}.{name}', part.type, part, part, mask)
             _store(builder, data, first, part)
             first = builder.add(first, _count_of(builder, mask))
 
@@ -151,6 +156,7 @@ if COMPILED:
     _MASK, _WORDS = _Vector('bits'), _Vector('words')
     _define_for(_WORDS, types.uint32, ir.IRBuilder.icmp_unsigned, '')
     _define_for(_Vector('floats'), types.float64, ir.IRBuilder.fcmp_ordered, 'f')
+    _define(lowest, types.int64(_WORDS), lambda b, it: b.zext(_call(b, _LOWEST, _WORD, it), _INDEX))
     _define(count_of, types.int64(_MASK), _count_of)
     _define(numbered, _WORDS(types.uint32), lambda b, n: b.add(_repeated(b, n), _indices(0, LANES)))
     _define(operator.and_, _MASK(_MASK, _MASK), ir.IRBuilder.and_)
