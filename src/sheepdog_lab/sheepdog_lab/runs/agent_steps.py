@@ -1,13 +1,10 @@
-"""An agent's steps, from simulating a trial again or from a bag."""
+"""An agent's steps, from a bag."""
 
-import itertools
 from pathlib import Path
 
 import numpy as np
 
-from occlusion_sim.simulation import Simulation
 from sheepdog_core.agents.batch import Agents
-from sheepdog_core.agents.percepts import Percepts, percept_of
 from sheepdog_core.errors import InputError
 from sheepdog_core.herd import DOG, agent_name
 from sheepdog_core.loading import scenario_from_json
@@ -21,23 +18,6 @@ from sheepdog_ros.graph import topics
 from sheepdog_ros.graph.external import PROVENANCE_KEY
 from sheepdog_ros.graph.messages import explanation_from_message, percepts_from_message
 from sheepdog_ros.graph.task_states import WithTask
-
-
-def simulated_steps(scenario: Scenario, kind: int, number: int) -> Steps:
-    simulation = Simulation(scenario)
-    groups = [simulation.dogs] if kind == DOG else simulation.sheep.groups
-    agents = next(each for each in groups if number in each.numbers)
-    row = number - agents.numbers.start
-
-    def describe() -> AgentStep:
-        percept = Percepts._make(map(np.copy, percept_of(sensed[kind], number)))
-        memory, command = agents.memory[row].copy(), agents.commands[row].copy()
-        return AgentStep(percept, memory, command, agents.explain(percept, row))
-
-    for step in itertools.count():
-        sensed = simulation.sense()
-        simulation.act(*sensed)
-        yield step, describe
 
 
 def recorded_steps(path: Path, run: int, kind: int, number: int) -> Steps:

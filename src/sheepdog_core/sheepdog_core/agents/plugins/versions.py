@@ -24,8 +24,13 @@ def plugin_versions(scenario: Scenario) -> dict[str, dict[str, str]]:
 
 def versions_of(scenario: Scenario) -> tuple[str, ...]:
     """List sheepdog's version, those of the plug-ins, and those of the files that they read."""
+    return tuple(dict.fromkeys([own_version(), *given_versions(scenario)]))
+
+
+def given_versions(scenario: Scenario) -> tuple[str, ...]:
+    """List the same without sheepdog's version, for which all of its code is read."""
     plugins = plugin_versions(scenario).values()
     named = files_named(scenario.document | {'idle_plugins': None})
     read = (file_of(name) for name in named if all(name != each['name'] for each in plugins))
     files = (f'{file.name} {found}' for file in read if (found := file_fingerprint(file)))
-    return tuple(dict.fromkeys([own_version(), *(each['version'] for each in plugins), *files]))
+    return *(each['version'] for each in plugins), *files
