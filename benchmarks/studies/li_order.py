@@ -10,7 +10,6 @@ import sys
 import numpy as np
 
 import sheepdog as sd
-from occlusion_sim.cell_grid import make_places
 from occlusion_sim.sensing.shadows import make_view
 from occlusion_sim.sensing.sight import optics_of, see
 from sheep_agent.li import flock_velocities
@@ -25,10 +24,10 @@ def move_in_turn(
 ) -> None:
     """Each sheep moves by its last velocity and finds its next, with the earlier ones moved."""
     offsets, seen = np.zeros(2, np.int64), np.empty(len(bodies), NEIGHBOUR)
-    view, places = make_view(len(bodies)), make_places(len(bodies))
+    view = make_view(len(bodies))
     for number, body in enumerate(bodies[: len(memory)]):
         body.x, body.y = body.x + body.vx, body.y + body.vy
-        see(view, places, bodies, number, (0.0, 0.0), optics, None, None, None, offsets, seen)
+        see(view, None, bodies, number, (0.0, 0.0), optics, None, None, None, offsets, seen)
         own = sd.Percepts(sheep.agents[number : number + 1], offsets, seen, sheep.radio)
         velocities = flock_velocities(own, memory[number : number + 1], rules)
         body.vx, body.vy = velocities[0, 0], velocities[0, 1]

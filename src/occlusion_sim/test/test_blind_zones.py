@@ -98,19 +98,19 @@ def test_crowds_agree_with_shapely(count):
 
 @settings(max_examples=30)
 @given(st.lists(POINTS, min_size=1, max_size=9), st.integers(0, 999), POINTS)
-def test_a_sweep_by_sectors_finds_what_a_whole_one_does(near, seed, lamp):
-    # The crowd stands behind the few, and on two sides only, which leaves sectors empty.
+def test_a_scan_of_the_candidates_finds_what_a_whole_one_does(near, seed, lamp):
+    # The crowd stands behind the few, and on two sides only, which leaves wide gaps.
     crowd = np.random.default_rng(seed).uniform(600, 3000, (150, 2)) * np.resize([1, -1], (150, 1))
     view = make_view(len(near) + len(crowd))
 
-    def looked(look, discs):
+    def looked(look, discs, *options):
         view.x[: len(discs)], view.y[: len(discs)] = np.transpose(discs)
-        look(view, len(discs), RADIUS)
+        look(view, len(discs), RADIUS, *options)
         return view.visible[: len(discs)].tolist()
 
     looked(scan, near)
     share = exposed_share(view, *lamp, RADIUS)
-    assert looked(check_discs, [*near, *crowd]) == looked(scan, [*near, *crowd])
+    assert looked(scan, [*near, *crowd]) == looked(check_discs, [*near, *crowd], True, True)
     assert exposed_share(view, *lamp, RADIUS) == share
 
 
@@ -121,11 +121,11 @@ def test_comparing_pairs_finds_what_a_scan_does(few, count, spread, on_a_grid):
     crowd = np.random.default_rng(count).uniform(-1, 1, (count, 2)) * spread * count**0.5
     discs = np.vstack([np.reshape(few, (-1, 2)), RADIUS * (crowd.round() if on_a_grid else crowd)])
     view, seen = make_view(len(discs)), []
-    for look in (check_discs, scan):
+    for look, *options in ((check_discs, False, True), (check_discs, True, True), (scan,)):
         view.x[: len(discs)], view.y[: len(discs)] = discs.T
-        look(view, len(discs), RADIUS)
+        look(view, len(discs), RADIUS, *options)
         seen.append(view.visible[: len(discs)].tolist())
-    assert seen[0] == seen[1]
+    assert seen[0] == seen[1] == seen[2]
 
 
 @pytest.mark.parametrize('degrees', [0, 37, 90, 180, 270])

@@ -53,9 +53,9 @@ def ridge(folder, height):
 @given(st.lists(st.tuples(st.integers(-9, 9), st.integers(-9, 9)), max_size=48), st.floats(0.1, 2))
 def test_peeking_sees_what_the_sweep_sees(points, radius):
     views = make_view(48), make_view(48)
-    for view, look in zip(views, (check_discs, scan), strict=True):
+    for view, (look, *options) in zip(views, ((check_discs, False, None), (scan,)), strict=True):
         view.x[: len(points)], view.y[: len(points)] = np.reshape(points, (-1, 2)).T
-        look(view, len(points), radius)
+        look(view, len(points), radius, *options)
     assert list(views[0].visible[: len(points)]) == list(views[1].visible[: len(points)])
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from sheepdog_core.arrays import Flags, Floats
 from sheepdog_core.geometry import length
-from sheepdog_core.kernels import accessor, kernel, lean_kernel
+from sheepdog_core.kernels import accessor, lean_kernel
 from sheepdog_core.scenario import Scenario
 
 
@@ -59,7 +59,6 @@ def is_inside(x: float, y: float, goal: Floats, radius: float, area: Floats) -> 
     return length(x - goal[0], y - goal[1]) <= radius
 
 
-@kernel
 def inside_each(points: Floats, goals: Floats, radius: float, corners: Floats) -> Flags:
     """Tell which of (frames, points, 2) are inside each frame's goal."""
     inside = np.empty(points.shape[:2], np.bool_)

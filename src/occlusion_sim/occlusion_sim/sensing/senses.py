@@ -12,18 +12,19 @@ from occlusion_sim.sensing.detection import Detector
 from occlusion_sim.sensing.horizon import Relief
 from occlusion_sim.sensing.latency import DelayLine
 from occlusion_sim.sensing.odometry import sense_motion
-from occlusion_sim.sensing.shadows import View, make_view
+from occlusion_sim.sensing.shadows import make_view
 from occlusion_sim.sensing.sight import optics_of, see
 from occlusion_sim.sensing.surroundings import feel, felt_in, occluders_of
+from occlusion_sim.sensing.visibility import CROWD
 from occlusion_sim.sensors.host import SensorHost, sensor_names
 from occlusion_sim.sensors.physical import Scene
 from sheepdog_core.agents.percepts import AGENT, NEIGHBOUR, Percepts, trimmed
 from sheepdog_core.agents.plugins import load_plugin
 from sheepdog_core.arena.edges import Edges
 from sheepdog_core.arena.height_map import HeightMap
-from sheepdog_core.arrays import Floats, Integers, Record, Records, array_of
+from sheepdog_core.arrays import Floats, Integers, Records, array_of
 from sheepdog_core.herd import DOG, SHEEP, Herds
-from sheepdog_core.kernels import kernel, lean_kernel
+from sheepdog_core.kernels import kernel
 from sheepdog_core.kernels.calls import Call
 from sheepdog_core.scenario import Scenario
 
@@ -130,6 +131,8 @@ class Senses:
         kept = self._kept if numbers == self.numbers else None
         while True:
             room = Percepts(*(kept or self._arrays(numbers, self._capacity)), radio)
+            if is_blind:
+                room.offsets[:] = 0
             total = self._looking(herds, grid, numbers, room, is_blind=is_blind)()
             if total >= 0:
                 return room if is_blind else trimmed(room)
@@ -170,8 +173,9 @@ class Senses:
         is_blind: bool = False,
     ) -> Call:
         observers = self._first_body + numbers.start, self._errors[worlds], self._optics, is_blind
+        places = make_places(self._bodies) if self._bodies > CROWD else None
         state = herds.bodies[worlds], herds.worlds[worlds]
-        return Call(_look, *state, *observers, grid, *self._surroundings, *room[:3])
+        return Call(_look, *state, *observers, places, grid, *self._surroundings, *room[:3])
 
     def _arrays(self, numbers: range, capacity: int) -> tuple[Records, Integers, Records]:
         count = self._worlds * len(numbers)
@@ -210,6 +214,7 @@ def _look(  # noqa: PLR0913, PLR0917
     errors: Floats,
     optics: Records,
     is_blind: bool,
+    places: Places | None,
     grid: CellGrid | None,
     edges: Edges | None,
     ground: HeightMap | None,
@@ -220,49 +225,17 @@ def _look(  # noqa: PLR0913, PLR0917
     seen: Records,
 ) -> int:
     """Fill in the percepts of the bodies from `first` on. Return the neighbours' number, or -1."""
-    view, places = make_view(herds.shape[1]), make_places(herds.shape[1])
-    _sense_self(herds, worlds, first, errors, optics[0], edges, ground, agents)
-    if is_blind:
-        offsets[:] = 0
-        return 0
-    return _see(herds, worlds, first, optics[0], grid, walls, hills, view, places, offsets, seen)
-
-
-@lean_kernel
-def _sense_self(
-    herds: Records,
-    worlds: Records,
-    first: int,
-    errors: Floats,
-    optics: Record,
-    edges: Edges | None,
-    ground: HeightMap | None,
-    agents: Records,
-) -> None:
-    count = len(agents) // len(worlds)
-    for index, world in enumerate(worlds):
-        own = agents[index * count : (index + 1) * count]
-        sense_motion(herds[index], world, first, optics, errors[index], own)
+    view = make_view(herds.shape[1])
+    count, total, own_optics = len(agents) // len(worlds), 0, optics[0]
+    for index in range(len(worlds)):
+        bodies, world, row = herds[index], worlds[index], index * count
+        own, ends = agents[row : row + count], offsets[row : row + count + 1]
+        sense_motion(bodies, world, first, own_optics, errors[index], own)
         if edges is not None or ground is not None:
-            feel(herds[index, first : first + count], edges, ground, optics.feeler_length, own)
-
-
-@lean_kernel
-def _see(  # noqa: PLR0913, PLR0917
-    herds: Records,
-    worlds: Records,
-    first: int,
-    optics: Record,
-    grid: CellGrid | None,
-    walls: Edges | None,
-    hills: Relief | None,
-    view: View,
-    places: Places,
-    offsets: Integers,
-    seen: Records,
-) -> int:
-    count, total = (len(offsets) - 1) // len(worlds), 0
-    for index, world in enumerate(worlds):
-        own, goal = offsets[index * count : (index + 1) * count + 1], (world.goal[0], world.goal[1])
-        total = see(view, places, herds[index], first, goal, optics, grid, walls, hills, own, seen)
+            feel(bodies[first : first + count], edges, ground, own_optics.feeler_length, own)
+        if not is_blind:
+            goal = world.goal[0], world.goal[1]
+            total = see(
+                view, places, bodies, first, goal, own_optics, grid, walls, hills, ends, seen
+            )
     return total

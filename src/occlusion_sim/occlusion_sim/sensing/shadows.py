@@ -19,11 +19,9 @@ from sheepdog_core.arrays import Floats
 from sheepdog_core.kernels import kernel, lean_kernel
 from sheepdog_core.kernels.lanes import LANES, Words, load, lowest, minimum, repeated, store, where
 
-_TURN = 2**32
-NOTHING = uint32(_TURN - 1)
-# Among more discs than this, the horizon is cut into sectors, which adds a stretch for each.
-_MOST_AT_ONCE, _SECTORS = 128, 32
-_SECTOR = _TURN // _SECTORS
+TURN = 2**32
+NOTHING = uint32(TURN - 1)
+SECTORS = 32  # into which a crowd's horizon is cut, each of which adds a stretch
 # Adding this leaves a float's rounded value in the low bits of its mantissa.
 _ROUNDER = 1.5 * 2.0**52
 
@@ -45,7 +43,7 @@ class View(NamedTuple):
 
 @kernel
 def make_view(capacity: int) -> View:
-    size = 2 * (capacity + LANES) + _SECTORS  # `check_discs` copies some to behind the others
+    size = 2 * (capacity + LANES) + SECTORS  # `check_discs` copies some to behind the others
     xy, words = np.empty((2, size)), np.empty((7, size), uint32)
     return View(xy[0], xy[1], words[0], words[1], words[2], words[3], words[4], words[5], words[6])
 
@@ -63,7 +61,7 @@ def padded(count: int) -> int:
 def _bearing(x: float, y: float) -> uint32:
     quarters = y / (abs(x) + abs(y))
     quarters = quarters if x >= 0.0 else 2.0 - quarters
-    return uint32(np.float64(quarters * (_TURN / 4) + _ROUNDER).view(np.uint64))
+    return uint32(np.float64(quarters * (TURN / 4) + _ROUNDER).view(np.uint64))
 
 
 @kernel
@@ -94,62 +92,33 @@ def cast_shadows(view: View, count: int, radius: float) -> int:
 @lean_kernel
 def scan(view: View, count: int, radius: float) -> None:
     """Set `view.visible` for the first `count` discs, and trace the skyline."""
-    lanes = cast_shadows(view, count, radius)
-    if count <= _MOST_AT_ONCE:
-        _trace(view, lanes, 0, _TURN, view, 0)
-    else:
-        _trace_by_sector(view, count)
+    trace(view, 0, cast_shadows(view, count, radius), 0, TURN, 0)
 
 
 @lean_kernel
-def _trace(discs: View, lanes: int, scanned: int, end: int, skyline: View, stretch: int) -> int:
-    """Scan from one bearing to another, adding to a skyline. Return its number of stretches."""
-    _, _, _, start, span, depth, visible, _, _ = discs
+def trace(view: View, first: int, end: int, scanned: int, last: int, stretch: int) -> int:
+    """Scan some padded discs between two bearings. Return the skyline's number of stretches."""
+    _, _, _, start, span, depth, visible, stretch_last, stretch_depth = view
     one, nothing = repeated(1), repeated(NOTHING)
-    while scanned < end:
+    for block in range(first, end, LANES):
+        store(visible, block, repeated(0))
+    while scanned < last:
         bearing, depths, remaining = repeated(scanned), nothing, nothing
-        for block in range(0, lanes, LANES):
+        for block in range(first, end, LANES):
             covers = bearing - load(start, block) <= load(span, block)
             depths = where(covers, minimum(depths, load(depth, block)), depths)
         nearest = lowest(depths)
         # The stretch lasts until the disc in front ends, or a nearer one starts.
-        for block in range(0, lanes, LANES):
+        for block in range(first, end, LANES):
             inside, width = bearing - load(start, block), load(span, block)
             covers, in_front = inside <= width, load(depth, block) <= repeated(nearest)
             to_edge = where(covers, width, nothing) - inside
             remaining = where(in_front, minimum(remaining, to_edge), remaining)
             store(visible, block, where(covers & in_front, one, load(visible, block)))
         scanned += lowest(remaining) + 1
-        skyline.stretch_last[stretch] = min(scanned, end) - 1
-        skyline.stretch_depth[stretch] = nearest
+        stretch_last[stretch], stretch_depth[stretch] = min(scanned, last) - 1, nearest
         stretch += 1
     return stretch
-
-
-@kernel
-def _trace_by_sector(view: View, count: int) -> None:
-    """Scan each sector of the horizon over only the discs that reach into it."""
-    _, _, _, start, span, depth, visible, _, _ = view
-    members, sizes = np.empty((_SECTORS, count), uint32), np.zeros(_SECTORS, np.int64)
-    for disc in range(count):
-        edge = int(np.int64(start[disc]))
-        first, last = edge // _SECTOR, (edge + int(np.int64(span[disc]))) // _SECTOR
-        for turned in range(first, min(last + 1, first + _SECTORS)):
-            sector = turned % _SECTORS
-            members[sector, sizes[sector]] = disc
-            sizes[sector] += 1
-    part, stretch = make_view(count), 0
-    for sector in range(_SECTORS):
-        size = sizes[sector]
-        for slot in range(padded(size)):
-            disc = members[sector, min(slot, size - 1)]
-            part.start[slot], part.span[slot] = start[disc], span[disc]
-            part.depth[slot], part.visible[slot] = depth[disc], 0
-        stretch = _trace(
-            part, padded(size), sector * _SECTOR, (sector + 1) * _SECTOR, view, stretch
-        )
-        for slot in range(size):
-            visible[members[sector, slot]] |= part.visible[slot]
 
 
 @lean_kernel
@@ -163,11 +132,11 @@ def exposed_share(view: View, x: float, y: float, radius: float) -> float:
     last: Any = first + np.int64(span) + 1
     exposed: Any = 0
     begin = stretch = 0
-    while begin < _TURN:
+    while begin < TURN:
         end = int(np.int64(view.stretch_last[stretch])) + 1
         if view.stretch_depth[stretch] >= depth:
             exposed += max(0, min(end, last) - max(begin, first))
-            exposed += max(0, min(end, last - _TURN) - begin)
+            exposed += max(0, min(end, last - TURN) - begin)
         begin = end
         stretch += 1
     return float(exposed / (last - first))

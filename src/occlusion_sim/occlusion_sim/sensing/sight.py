@@ -29,8 +29,6 @@ from sheepdog_core.settings import Point
 
 # Comparisons of a sort that take as long as looking at one body.
 _SORT_SPEED = 16
-# So few bodies are quicker one by one than in lanes.
-_FEW = 12
 
 
 def optics_of(scenario: Scenario, kind: int = SHEEP) -> Record:
@@ -76,15 +74,26 @@ def _gather(bodies: Records, observer: int, optics: Record, near: Places) -> int
 
 @lean_kernel
 def _find_all(
-    bodies: Records, observer: int, optics: Record, places: Places, is_listed: bool, near: Places
+    bodies: Records,
+    observer: int,
+    optics: Record,
+    places: Places | None,
+    is_listed: bool,
+    near: Places,
 ) -> int:
     """Do as `_gather`, but in lanes if that pays. Those read the `places` of all the bodies."""
-    (xs, ys, indices), own, end = places, bodies[observer], len(bodies)
-    if end - optics.first_seen <= _FEW:
-        return _gather(bodies, observer, optics, near)
-    for index in range(0 if is_listed else end):
-        xs[index], ys[index], indices[index] = bodies[index].x, bodies[index].y, index
-    return add_near(places, optics.first_seen, end, observer, own.x, own.y, optics.range, near, 0)
+    if places is not None:
+        (xs, ys, indices), own, first, end = (
+            places,
+            bodies[observer],
+            optics.first_seen,
+            len(bodies),
+        )
+        if end - first > LANES:
+            for index in range(0 if is_listed else end):
+                xs[index], ys[index], indices[index] = bodies[index].x, bodies[index].y, index
+            return add_near(places, first, end, observer, own.x, own.y, optics.range, near, 0)
+    return _gather(bodies, observer, optics, near)
 
 
 @lean_kernel
@@ -144,7 +153,7 @@ def identify(neighbour: Record, index: int, sheep_count: int) -> None:
 @lean_kernel
 def see(  # noqa: PLR0913, PLR0917
     view: View,
-    places: Places,
+    places: Places | None,
     bodies: Records,
     first: int,
     goal: tuple[float, float],
@@ -157,7 +166,8 @@ def see(  # noqa: PLR0913, PLR0917
 ) -> int:
     """List what the observers from index `first` on see, in `neighbours` from `offsets[0]` on.
 
-    Return where that list ends, or -1 if it does not fit. The first two are working space.
+    Return where that list ends, or -1 if it does not fit. The first two are working space,
+    and `places` only for a crowd.
     A body is seen if part of it shows past the nearer ones, and the line to its centre is clear.
     """
     near, total, is_listed = Places(view.x, view.y, view.body), int(offsets[0]), False
@@ -172,10 +182,7 @@ def see(  # noqa: PLR0913, PLR0917
         if in_order:
             count, is_listed = _find_all(bodies, observer, optics, places, is_listed, near), True
         if optics.occlusion:
-            if is_dog:
-                scan(view, count, optics.radius)
-            else:
-                check_discs(view, count, optics.radius)
+            check_discs(view, count, optics.radius, is_dog, places)
             if (walls is not None or hills is not None) and may_be_blocked(walls, hills, own):
                 count = _keep_visible(view, count, True)
                 hide_blocked(walls, hills, own, view, count, optics.eye_height)

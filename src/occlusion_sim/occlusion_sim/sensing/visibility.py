@@ -1,4 +1,4 @@
-"""Which discs show past the nearer ones, for an observer that needs no skyline.
+"""Which discs show past the nearer ones, faster than by a scan of them all.
 
 The first bearing at which a disc shows is its own clockwise edge, or the bearing just past a nearer
 disc. So it is enough to know the nearest depth at those bearings. That compares every pair of
@@ -8,10 +8,11 @@ that the nearest ones hide by themselves.
 
 import numpy as np
 
-from occlusion_sim.sensing.shadows import NOTHING, View, cast_shadows, padded, scan
+from occlusion_sim.sensing.shadows import NOTHING, SECTORS, TURN, View, cast_shadows, padded, trace
 from sheepdog_core.kernels import lean_kernel
 from sheepdog_core.kernels.lanes import (
     LANES,
+    Lanes,
     Mask,
     count_of,
     load,
@@ -23,25 +24,66 @@ from sheepdog_core.kernels.lanes import (
     where,
 )
 
-_CROWD = 48
-# Among more discs than this, a scan is faster than comparing every pair.
-_MOST_PAIRED = 192
+CROWD = 48
+# Among more candidates than this, it is faster to scan the horizon sector by sector.
+_MOST_AT_ONCE = 192
 # Adding this to a depth makes the distance about 1.7 times as long.
 _FARTHER = 3 << 22
 
 
 @lean_kernel
-def check_discs(view: View, count: int, radius: float) -> None:
-    """Set `view.visible` for the first `count` discs, exactly as `scan` does."""
-    lanes = cast_shadows(view, count, radius)
-    first, end = (lanes, _list_candidates(view, count)) if count > _CROWD else (0, count)
-    if end - first > _MOST_PAIRED:
-        scan(view, count, radius)
-        return
-    _compare_pairs(view, first, end)
-    for each in range(lanes, end):
+def check_discs(view: View, count: int, radius: float, with_skyline: bool, crowd: object) -> None:
+    """Set `view.visible` for the first `count` discs, exactly as `scan` does.
+
+    With a `crowd` of None, Numba leaves out all that pays only for over `CROWD` discs.
+    """
+    lanes, first, end = cast_shadows(view, count, radius), 0, count
+    if crowd is not None:  # noqa: SIM102  # Numba drops only a lone test for None
+        if count > CROWD:
+            first, end = lanes, _list_candidates(view, count)
+            if end - first > _MOST_AT_ONCE:
+                _trace_by_sector(view, count)
+                return
+            _pad(view, first, end)
+    if with_skyline:
+        trace(view, first, end, 0, TURN, 0)
+    else:
+        _compare_pairs(view, first, end)
+    if crowd is not None:
+        _pass_back(view, lanes, end)
+
+
+@lean_kernel
+def _trace_by_sector(view: View, count: int) -> None:
+    """Scan each sector of the horizon over only the discs that reach into it."""
+    lanes, stretch, size = padded(count), 0, TURN // SECTORS
+    for bearing in range(0, TURN, size):
+        opens, end = repeated(bearing), lanes
+        for block in range(0, lanes, LANES):
+            edge, width = load(view.start, block), load(view.span, block)
+            end = _copy(view, block, count, _reaches(edge, width, opens, repeated(size)), end)
+        _pad(view, lanes, end)
+        stretch = trace(view, lanes, end, bearing, bearing + size, stretch)
+        _pass_back(view, lanes, end)
+
+
+@lean_kernel
+def _reaches(edge: Lanes, width: Lanes, opens: Lanes, gap_width: Lanes) -> Mask:
+    return (opens - edge <= width) | (edge - opens < gap_width)
+
+
+@lean_kernel
+def _pad(view: View, first: int, end: int) -> None:
+    for column in (view.start, view.span, view.depth):
+        store(column, end, repeated(column[first]))
+
+
+@lean_kernel
+def _pass_back(view: View, first: int, end: int) -> None:
+    """Mark the discs whose copies are visible."""
+    for each in range(first, end):
         slot = np.uint64(each)  # unsigned, so that Numba does not allow for a negative index
-        view.visible[view.body[slot]] = view.visible[slot]
+        view.visible[view.body[slot]] |= view.visible[slot]
 
 
 @lean_kernel
@@ -86,7 +128,7 @@ def _list_candidates(view: View, count: int) -> int:
         edge, width, reaches = load(start, block), load(span, block), limit < repeated(0)
         for gap in range(gaps):
             opens, gap_width = repeated(gap_starts[gap]), repeated(gap_widths[gap])
-            reaches = reaches | (opens - edge <= width) | (edge - opens < gap_width)
+            reaches = reaches | _reaches(edge, width, opens, gap_width)
         end = _copy(view, block, count, reaches & (limit < load(depth, block)), end)
     return end
 

@@ -134,11 +134,12 @@ def _within_gap(grid: _HashedCells, cell: int, other: int, positions: Floats, ga
     while sheep >= 0:
         x, y = positions[sheep, 0], positions[sheep, 1]
         # The box avoids comparing every pair in two dense cells that are just too far apart.
-        beside = max(boxes[other, 0] - x, x - boxes[other, 2], 0.0)
-        above = max(boxes[other, 1] - y, y - boxes[other, 3], 0.0)
+        beside = x - min(max(x, boxes[other, 0]), boxes[other, 2])
+        above = y - min(max(y, boxes[other, 1]), boxes[other, 3])
         neighbour = grid.first[other] if beside * beside + above * above <= gap * gap else -1
         while neighbour >= 0:
-            if (positions[neighbour, 0] - x) ** 2 + (positions[neighbour, 1] - y) ** 2 <= gap * gap:
+            to_x, to_y = positions[neighbour, 0] - x, positions[neighbour, 1] - y
+            if to_x * to_x + to_y * to_y <= gap * gap:
                 return True
             neighbour = following[neighbour]
         sheep = following[sheep]

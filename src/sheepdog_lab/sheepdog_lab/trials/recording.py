@@ -1,12 +1,11 @@
 """Write down each step of a simulation as frames."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
 from occlusion_sim.simulation import Simulation
-from sheepdog_core.agents.percepts import Percepts, sees_goal
+from sheepdog_core.agents.percepts import sees_goal
 from sheepdog_core.arrays import Floats, Integers, Records
 from sheepdog_core.kernels import lean_kernel
 from sheepdog_core.kernels.calls import Call
@@ -37,9 +36,9 @@ def record(simulation: Simulation, steps: range) -> list[Tracks]:
     sheep, dogs, goal, hidden = (np.empty((len(worlds), len(steps), *shape)) for shape in shapes)
     substitute = np.empty(hidden.shape, np.int64)
     stage, verdict = np.empty((2, len(worlds), len(steps)), np.int64)
-    frames = _Frames(sheep, dogs, goal, hidden, substitute, stage, verdict)
-    state = bodies, worlds, substitutes, int(worlds['step'][0]), frames
-    simulation.repeat(len(steps), lambda percepts: Call(_note, percepts, *state))
+    state = bodies, worlds, substitutes, int(worlds['step'][0])
+    frames = sheep, dogs, goal, hidden, substitute, stage, verdict
+    simulation.repeat(len(steps), lambda seen: Call(_note, *seen[1:3], *state, *frames))
     times, unpaused = np.array(steps, np.float64) * period, np.zeros(len(steps))
     return [
         Tracks(times, sheep[at], dogs[at], goal[at], hidden[at], substitute[at], unpaused, *task)
@@ -47,37 +46,33 @@ def record(simulation: Simulation, steps: range) -> list[Tracks]:
     ]
 
 
-class _Frames(NamedTuple):
-    """Each array is by world, and then by frame."""
-
-    sheep: Floats
-    dogs: Floats
-    goal: Floats
-    hidden: Floats
-    substitute: Integers
-    stage: Integers
-    verdict: Integers
-
-
 @lean_kernel
-def _note(
-    percepts: Percepts,
+def _note(  # noqa: PLR0913, PLR0917
+    offsets: Integers,
+    seen: Records,
     herds: Records,
     worlds: Records,
     substitutes: Integers,
     first_step: int,
-    frames: _Frames,
+    sheep: Floats,
+    dogs: Floats,
+    goal: Floats,
+    hidden: Floats,
+    substitute: Integers,
+    stage: Integers,
+    verdict: Integers,
 ) -> None:
-    sheep, dogs, goal, hidden, substitute, stage, verdict = frames
-    (_, offsets, seen, _), frame = percepts, worlds[0].step - first_step
-    sheep_count, dog_count = sheep.shape[2], dogs.shape[2]
-    for index, world in enumerate(worlds):
+    """The arrays from `sheep` on are by world, and then by frame."""
+    frame, sheep_count, dog_count = worlds[0].step - first_step, sheep.shape[2], dogs.shape[2]
+    for index in range(len(worlds)):
+        world = worlds[index]
         goal[index, frame, 0], goal[index, frame, 1] = world.goal[0], world.goal[1]
         stage[index, frame], verdict[index, frame] = world.stage, world.verdict
-        for number, body in enumerate(herds[index, :sheep_count]):
+        for number in range(sheep_count):
+            body = herds[index, number]
             sheep[index, frame, number, 0], sheep[index, frame, number, 1] = body.x, body.y
-        for number, body in enumerate(herds[index, sheep_count:]):
-            row = index * dog_count + number
+        for number in range(dog_count):
+            body, row = herds[index, sheep_count + number], index * dog_count + number
             dogs[index, frame, number, 0], dogs[index, frame, number, 1] = body.x, body.y
             hidden[index, frame, number] = not sees_goal(seen[offsets[row] : offsets[row + 1]])
             substitute[index, frame, number] = substitutes[row]

@@ -192,7 +192,8 @@ def _follow(
             if not inside[frame, body]:
                 total += length(x - goal[frame, 0], y - goal[frame, 1])
             for dog in range(0 if found[body] else dogs.shape[1]):
-                if (dogs[frame, dog, 0] - x) ** 2 + (dogs[frame, dog, 1] - y) ** 2 <= gap * gap:
+                to_x, to_y = dogs[frame, dog, 0] - x, dogs[frame, dog, 1] - y
+                if to_x * to_x + to_y * to_y <= gap * gap:
                     found[body] = True
         nearest = math.nan
         for dog in range(dogs.shape[1]):
