@@ -20,6 +20,15 @@ from sheepdog_core.kernels.callee_compiler import CalleeCompiler, CallerCompiler
 _CONSTANTS = (types.IntegerLiteral, types.BooleanLiteral)
 
 
+def _with_deep_stack(function: Any, argument: object) -> object:
+    return function(argument)
+
+
+# Python maps and unmaps a block of memory whenever its stack crosses a multiple of 16 KiB, which
+# adds a tenth to Numba's time. A frame of just over 256 KiB gets a block of twice that.
+_with_deep_stack.__code__ = _with_deep_stack.__code__.replace(co_stacksize=2**15)
+
+
 class _Cached(CPUDispatcher):
     _cache: object
 
@@ -35,7 +44,7 @@ class _Cached(CPUDispatcher):
         was_collecting = gc.isenabled()
         gc.disable()
         try:
-            return super().compile(signature)
+            return _with_deep_stack(super().compile, signature)
         finally:
             if was_collecting:
                 gc.enable()
