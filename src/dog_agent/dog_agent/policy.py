@@ -6,7 +6,7 @@
 import math
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -21,10 +21,21 @@ from sheepdog_core.agents.percepts import (
     to_body,
     to_odometry,
 )
-from sheepdog_core.arrays import Floats, Integers, Record, Records, record_type
+from sheepdog_core.arrays import Floats, Record, Records, record_type
 from sheepdog_core.geometry import clipped, length
-from sheepdog_core.herd import DOG, SHEEP
 from sheepdog_core.kernels import kernel, lean_kernel
+from sheepdog_core.kernels.lanes import (
+    LANES,
+    Words,
+    count_of,
+    load,
+    minimum,
+    numbered,
+    pack,
+    repeated,
+    store,
+    where,
+)
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.settings import LENGTH, SPEED, setting
 
@@ -37,7 +48,6 @@ MOTION = 7  # the dog's own vx and vy
 NEIGHBOURS = 9  # the nearest sheep, then the nearest dogs, each as: 1 if there, x, y, vx, vy
 _NEIGHBOUR_SIZE = 5
 _GOAL_SIZE = 4  # a second goal comes last, laid out like the first
-_STRUCK_OUT = 2**63 - 1
 
 
 @dataclass(frozen=True)
@@ -53,40 +63,86 @@ def observation_size(parameters: PolicyParameters, scenario: Scenario) -> int:
     return size + _GOAL_SIZE if scenario.goal.second else size
 
 
-@lean_kernel
-def _take_nearest(distances: Integers, count: int) -> int:
-    """Return the place of the shortest distance, and strike it out. The loops vectorise."""
-    nearest, place = _STRUCK_OUT, count
-    for index in range(count):
-        nearest = min(nearest, distances[index])
-    for index in range(count):
-        place = min(place, index if distances[index] == nearest else count)
-    distances[place] = _STRUCK_OUT
-    return place
+class _Space(NamedTuple):
+    """Working space for one dog."""
+
+    row: Floats  # its observation, in SI units
+    units: Floats  # of each part of that
+    distances: Floats
+    places: Words
+    ranks: Words
 
 
 @lean_kernel
-def _put(row: NDArray[np.float32], start: int, x: float, y: float, scale: float) -> None:
-    row[start], row[start + 1] = clipped(x / scale, LIMIT), clipped(y / scale, LIMIT)
+def _rank(keys: Floats, count: int, ranks: Words) -> None:
+    """Count the keys that sort before each. Equal ones keep their order."""
+    if count <= LANES // 2:
+        for place in range(count):
+            ranks[place] = place
+            for earlier in range(place):
+                passes = keys[place] < keys[earlier]
+                ranks[place] -= passes
+                ranks[earlier] += passes
+        return
+    for block in range(0, count, LANES):
+        own, rank = load(keys, block), repeated(0)
+        for other in range(count):
+            key, is_earlier = repeated(keys[other]), repeated(other) < numbered(block)
+            rank = where((key < own) | (is_earlier & (key == own)), rank + repeated(1), rank)
+        store(ranks, block, rank)
 
 
 @lean_kernel
-def _observe_one(
-    own: Record,
-    seen: Records,
-    dog: Record,
-    scales: Record,
-    row: NDArray[np.float32],
-    distances: Integers,
-) -> None:
+def _shortlist(count: int, most: int, space: _Space) -> int:
+    """Keep a few of the distances, with the `most` shortest among them. Return their number.
+
+    They are dealt into piles. Each pile's shortest is a bound on one of those that are wanted.
+    """
+    _, _, distances, places, ranks = space
+    bound, piles = math.inf, (most // LANES + 1) * LANES
+    store(distances, count, repeated(math.inf))
+    shortest = distances[count + LANES :]
+    for pile in range(0, piles, LANES):
+        lowest = repeated(math.inf)
+        for block in range(pile, count, piles):
+            lowest = minimum(load(distances, block), lowest)
+        store(shortest, pile, lowest)
+    _rank(shortest, piles, ranks)
+    for pile in range(piles):
+        bound = shortest[pile] if ranks[pile] == most - 1 else bound
+    kept = 0
+    for block in range(0, count, LANES):
+        own = load(distances, block)
+        is_kept = (own <= repeated(bound)) & (numbered(block) < repeated(count))
+        pack(distances, kept, own, is_kept)
+        pack(places, kept, numbered(block), is_kept)
+        kept += count_of(is_kept)
+    return kept
+
+
+@lean_kernel
+def _note_nearest(among: Records, most: int, start: int, space: _Space) -> None:
+    row, _, distances, places, ranks = space
+    for index in range(len(among)):
+        distances[index], places[index] = length(among[index].x, among[index].y), index
+    count = _shortlist(len(among), most, space) if 0 < most < len(among) - LANES else len(among)
+    _rank(distances, count if most else 0, ranks)
+    for index in range(count if most else 0):
+        if ranks[index] < most:
+            other, slot = among[places[index]], row[start + _NEIGHBOUR_SIZE * ranks[index] :]
+            slot[0], slot[1], slot[2], slot[3], slot[4] = 1.0, other.x, other.y, other.vx, other.vy
+
+
+@lean_kernel
+def _observe_one(own: Record, seen: Records, dog: Record, scales: Record, space: _Space) -> None:
+    row = space.row
     if own.stage != dog.stage:
         dog.stage, dog.has_seen_goal = own.stage, False
     if sees_goal(seen):
         dog.goal_x, dog.goal_y = to_odometry(own, seen[-1].x, seen[-1].y)
         dog.has_seen_goal, row[GOAL + 2] = True, 1.0
     if dog.has_seen_goal:
-        x, y = to_body(own, dog.goal_x, dog.goal_y)
-        _put(row, GOAL, x, y, scales.length)
+        row[GOAL], row[GOAL + 1] = to_body(own, dog.goal_x, dog.goal_y)
         row[GOAL + 3] = 1.0
     bodies = len(seen) - sees_goal(seen)
     if scales.has_second_goal:
@@ -95,47 +151,46 @@ def _observe_one(
             dog.second_x, dog.second_y = to_odometry(own, second.x, second.y)
             dog.has_seen_second, row[-2] = True, 1.0
         if dog.has_seen_second:
-            x, y = to_body(own, dog.second_x, dog.second_y)
-            _put(row, len(row) - _GOAL_SIZE, x, y, scales.length)
+            row[-4], row[-3] = to_body(own, dog.second_x, dog.second_y)
             row[-1] = 1.0
-    x, y, count = sheep_centre(seen)
-    _put(row, CENTRE, x, y, scales.length)
-    row[CENTRE + 2] = min(math.log(1.0 + count), LIMIT)
-    _put(row, MOTION, own.vx, own.vy, scales.speed)
-    for kind in (SHEEP, DOG):
-        first, most = (0, scales.sheep) if kind == SHEEP else (scales.sheep, scales.dogs)
-        among = seen[:count] if kind == SHEEP else seen[count:bodies]
-        for index in range(len(among)):
-            # The bits of positive floats are ordered like the floats.
-            distances[index] = np.float64(length(among[index].x, among[index].y)).view(np.int64)
-        for slot in range(min(most, len(among))):
-            other = among[_take_nearest(distances, len(among))]
-            start = NEIGHBOURS + _NEIGHBOUR_SIZE * (first + slot)
-            row[start] = 1.0
-            _put(row, start + 1, other.x, other.y, scales.length)
-            _put(row, start + 3, other.vx, other.vy, scales.speed)
+    row[CENTRE], row[CENTRE + 1], count = sheep_centre(seen)
+    row[CENTRE + 2], row[MOTION], row[MOTION + 1] = math.log(1.0 + count), own.vx, own.vy
+    _note_nearest(seen[:count], scales.sheep, NEIGHBOURS, space)
+    _note_nearest(
+        seen[count:bodies], scales.dogs, NEIGHBOURS + _NEIGHBOUR_SIZE * scales.sheep, space
+    )
 
 
 @kernel
 def _observe(percepts: Percepts, memory: Records, scales: Record) -> NDArray[np.float32]:
-    rows = np.zeros((len(memory), scales.columns), np.float32)
-    _observe_all(percepts, memory, scales, rows, np.empty(len(percepts.neighbours), np.int64))
+    size, units = LANES, np.ones(scales.columns)
+    for index in range(len(memory)):
+        size = max(size, 2 * (percepts.offsets[index + 1] - percepts.offsets[index] + LANES))
+    for axis in range(2):
+        units[GOAL + axis] = units[CENTRE + axis] = scales.length
+        units[MOTION + axis] = scales.speed
+        for start in range(NEIGHBOURS, len(units) - _GOAL_SIZE, _NEIGHBOUR_SIZE):
+            units[start + 1 + axis], units[start + 3 + axis] = scales.length, scales.speed
+        if scales.has_second_goal:
+            units[axis - _GOAL_SIZE] = scales.length
+    words = np.empty((2, size), np.uint32)
+    space = _Space(np.zeros(len(units)), units, np.empty(size), words[0], words[1])
+    rows = np.empty((len(memory), len(units)), np.float32)
+    _observe_all(percepts, memory, scales, rows, space)
     return rows
 
 
 @lean_kernel
 def _observe_all(
-    percepts: Percepts,
-    memory: Records,
-    scales: Record,
-    rows: NDArray[np.float32],
-    distances: Integers,
+    percepts: Percepts, memory: Records, scales: Record, rows: NDArray[np.float32], space: _Space
 ) -> None:
+    row, units = space.row, space.units
     for index in range(len(memory)):
-        own = percepts.agents[index]
         # A lean kernel cannot call `seen_by`, which returns an array.
         seen = percepts.neighbours[percepts.offsets[index] : percepts.offsets[index + 1]]
-        _observe_one(own, seen, memory[index], scales, rows[index], distances)
+        _observe_one(percepts.agents[index], seen, memory[index], scales, space)
+        for column in range(len(row)):
+            rows[index, column], row[column] = clipped(row[column] / units[column], LIMIT), 0.0
 
 
 def velocities_for(actions: ArrayLike, speed: float) -> Floats:
