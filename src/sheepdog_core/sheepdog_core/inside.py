@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from sheepdog_core.arrays import Flags, Floats
+from sheepdog_core.arrays import Flags, Floats, Integers
 from sheepdog_core.geometry import length
 from sheepdog_core.kernels import accessor, lean_kernel
 from sheepdog_core.scenario import Scenario
@@ -64,6 +64,20 @@ def inside_each(points: Floats, goals: Floats, radius: float, corners: Floats) -
     inside = np.empty(points.shape[:2], np.bool_)
     _mark_inside(points, goals, radius, corners, inside)
     return inside
+
+
+def count_inside(inside: Flags) -> Integers:
+    """Count the flags of each frame. NumPy takes long to sum many short rows."""
+    counts = np.zeros(len(inside), np.int64)
+    _count(inside, counts)
+    return counts
+
+
+@lean_kernel
+def _count(inside: Flags, counts: Integers) -> None:
+    for frame in range(len(inside)):
+        for body in range(inside.shape[1]):
+            counts[frame] += inside[frame, body]
 
 
 @lean_kernel

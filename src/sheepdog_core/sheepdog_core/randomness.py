@@ -15,7 +15,7 @@ from sheepdog_core.kernels import kernel
 _INCREMENT = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_FACTOR = np.uint64(0xBF58476D1CE4E5B9)
 _SECOND_FACTOR = np.uint64(0x94D049BB133111EB)
-_SECTORS = 64
+_SECTORS = 32
 
 
 def purpose(name: str) -> int:

@@ -120,14 +120,9 @@ class Episodes:
         parts = in_threads(tasks, spins=False) if self._is_threaded else [task() for task in tasks]
         self.state, self._observed = state, parts
         rule = self.scenario.goal.success
+        earliest = self.scenario.steps if rule.until_end else 0
         judged = state.meets_rule, state.verdict, state.step, restarting, actions is not None
-        _hold(
-            self._held,
-            self._success,
-            *judged,
-            rule.hold,
-            self.scenario.steps if rule.until_end else 0,
-        )
+        _hold(self._held, self._success, *judged, rule.hold, earliest)
         return np.concatenate(parts).reshape(self._count, -1, *parts[0].shape[1:])
 
     def _act(self, index: int, actions: Floats) -> None:

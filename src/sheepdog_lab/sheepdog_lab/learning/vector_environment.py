@@ -51,6 +51,7 @@ class HerdingVectorEnv(Copyable, VectorEnv[Observations, ArrayLike, NDArray[Any]
         self.single_observation_space, self.single_action_space = spaces
         self.observation_space, self.action_space = (batch_space(s, self.num_envs) for s in spaces)
         self._shape, self._most_steps = (self.num_envs, *spaces[0].shape), max_episode_steps
+        self._everyone = np.ones(self.num_envs, bool)
         self._ended: NDArray[np.bool_] | None = None
         # Making a generator takes as long as ten steps, so each is made from its seed when needed.
         self._sources: list[np.random.Generator | int | None] = [None] * self.num_envs
@@ -81,7 +82,7 @@ class HerdingVectorEnv(Copyable, VectorEnv[Observations, ArrayLike, NDArray[Any]
     ) -> tuple[Observations, NDArray[Any], NDArray[Any], NDArray[Any], Info]:
         if self._ended is None:
             raise InputError('step: call reset first')
-        for world in np.flatnonzero(self._ended):
+        for world in self._ended.nonzero()[0]:
             self._seeds[world] = self._next_seed(int(world), None)
         observations, rewards, terminated, truncated = self._episodes.step(
             actions, self._ended, self._seeds
@@ -136,4 +137,4 @@ class HerdingVectorEnv(Copyable, VectorEnv[Observations, ArrayLike, NDArray[Any]
 
     def _info(self) -> Info:
         info = self._episodes.info()
-        return info | {f'_{key}': np.ones(self.num_envs, bool) for key in info}
+        return info | {f'_{key}': self._everyone.copy() for key in info}

@@ -8,7 +8,7 @@ import numpy as np
 from sheepdog_core.agents.plugins import load_plugin
 from sheepdog_core.arrays import Flags, Floats, Integers, Records
 from sheepdog_core.herd import Verdict
-from sheepdog_core.inside import corners_of, inside_each, needed_of, split_counts
+from sheepdog_core.inside import corners_of, count_inside, inside_each, needed_of, split_counts
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.scenario.goal_schema import DEFEND, GATHER, ROUTE, SPLIT, Goal, Success
 from sheepdog_core.scenario.schema import TASK
@@ -61,8 +61,7 @@ class Judgement:
         if (share := self._scenario.goal.success.share) is None:
             return self.centred
         needed = needed_of(share, self._sheep.shape[1])
-        # NumPy is slow to sum many short rows.
-        return np.asarray(self.inside.T.copy().sum(axis=0) >= needed)
+        return count_inside(self.inside) >= needed
 
 
 class Hold:
