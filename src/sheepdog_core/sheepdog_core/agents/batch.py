@@ -88,7 +88,7 @@ class Agents(Host[Behaviour]):
         if count < len(commands):
             memory, commands = memory[first_row:][:count], commands[first_row:][:count]
         for call in self._steering(self._velocities(percepts, memory), percepts, memory, commands):
-            call.directly()
+            call()
 
     @property
     def is_compiled(self) -> bool:

@@ -45,14 +45,12 @@ class Call:
         return entry, block
 
     def __call__(self) -> int:
-        return self._checked(_invoke(*self.addresses)) if COMPILED else self.directly()
-
-    def directly(self) -> int:
-        """This is quicker for a single call, but the kernel is compiled once more for it."""
-        result = self._kernel(*self._arguments)
-        return self._checked((result or 0) if self._into is None else copy_rows(self._into, result))
-
-    def _checked(self, status: int) -> int:
+        if COMPILED:
+            status = _invoke(*self.addresses)
+        elif self._into is None:
+            status = self._kernel(*self._arguments) or 0
+        else:
+            status = copy_rows(self._into, self._kernel(*self._arguments))
         if status < 0 and self.on_fault:
             self.on_fault(status)
         return status
