@@ -68,7 +68,7 @@ def test_without_the_watchdog_only_a_robot_whose_entry_says_so_is_armed(start, j
 
     def refusal():
         message = client.call(Trigger, '/robots/arm').message
-        return 'sheep_' not in message and message
+        return 'sheep_' not in message and 'nothing takes' not in message and message
 
     assert 'not armed:\n  dog_0: it may drive on' in client.until(refusal)
 
