@@ -211,11 +211,12 @@ class Simulation(Copyable):
 
     def _decide_in_turn(self, of_dogs: Loop) -> None:
         step = self.herd.step
-        of_sheep = [functools.partial(self._sheep_decide, *batch) for batch in self._batches(step)]
+        tasks: list[Stage] = [of_dogs.run]
+        tasks += [functools.partial(self._sheep_decide, *batch) for batch in self._batches(step)]
         if self._is_shared(step):
-            in_threads([of_dogs.run, *of_sheep])
+            in_threads(tasks)
         else:
-            Loop([of_dogs.run, *of_sheep]).run()
+            Loop(tasks).run()
 
     def _sheep_decide(self, group: Agents, numbers: range) -> None:
         group.decide(self.perception.of_sheep(numbers), numbers.start - group.numbers.start)

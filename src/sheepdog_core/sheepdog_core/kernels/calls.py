@@ -39,14 +39,14 @@ class Call:
         self.on_fault = on_fault
 
     @functools.cached_property
-    def addresses(self) -> tuple[int, int]:
-        """Those of the kernel's entry and of the arguments. It is compiled for them now."""
+    def addresses(self) -> Integers:
+        """A row with those of the kernel's entry and of the arguments. It is compiled now."""
         entry, block, self._block = bind(self._kernel, self._arguments, self._into, copy_rows)
-        return entry, block
+        return np.array([(entry, block)])
 
     def __call__(self) -> int:
         if COMPILED:
-            status = _invoke(*self.addresses)
+            status = _repeat(self.addresses, 1)[1]
         elif self._into is None:
             status = self._kernel(*self._arguments) or 0
         else:
@@ -81,7 +81,7 @@ class _Compiled:
 
     @functools.cached_property
     def _addresses(self) -> Integers:
-        return np.array([call.addresses for call in self._calls])
+        return np.concatenate([call.addresses for call in self._calls])
 
     def __call__(self, times: int = 1) -> None:
         index, status = _repeat(self._addresses, times)
@@ -98,16 +98,12 @@ def copy_rows(target: Floats, source: Floats) -> int:
 
 
 @lean_kernel
-def _invoke(entry: int, block: int) -> int:
-    return int(entry_at(entry)(block))
-
-
-@lean_kernel
 def _repeat(addresses: Integers, times: int) -> tuple[int, int]:
-    """Return the index and the status of the first call with a fault, or else zeros."""
+    """Return the index and the status of the first call with a fault, or else of the last."""
+    index = status = 0
     for _ in range(times):
         for index in range(len(addresses)):
             status = entry_at(addresses[index, 0])(addresses[index, 1])
             if status < 0:
                 return index, status
-    return 0, 0
+    return index, status

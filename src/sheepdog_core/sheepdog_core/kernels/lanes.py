@@ -6,6 +6,7 @@ and comparisons as NumPy's arrays do, and without Numba they are such arrays. An
 for whole lanes after the last place that is used.
 """
 
+import functools
 import operator
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -107,7 +108,7 @@ if COMPILED:
         kind = ir.FunctionType(result, [value.type for value in values])
         return builder.call(builder.module.declare_intrinsic(name, fnty=kind), values)
 
-    def _load(builder: Any, data: Any, first: Any, element: Any) -> Any:
+    def _load(element: Any, builder: Any, data: Any, first: Any) -> Any:
         pointer = ir.VectorType(element, LANES).as_pointer()
         return builder.load(builder.bitcast(builder.gep(data, [first]), pointer), align=4)
 
@@ -140,7 +141,7 @@ if COMPILED:
 
     def _define_for(lanes: _Vector, number: Any, compare: Any, prefix: str) -> None:
         place, element = (number[::1], types.int64), _ELEMENTS[lanes.elements]
-        _define(load, lanes(*place), lambda *given: _load(*given, element))
+        _define(load, lanes(*place), functools.partial(_load, element))
         _define(store, types.none(*place, lanes), _store)
         _define(pack, types.none(*place, lanes, _MASK), _pack)
         _define(repeated, lanes(number), _repeated)
