@@ -86,3 +86,14 @@ def test_numba_says_when_it_compiles():
     assert numba.njit(lambda: probe())() == 1  # noqa: PLW0108
     assert set(during) == {True}, NUMBA
     assert not kernels.is_compiling(), NUMBA
+
+
+def test_no_function_gets_a_callee_that_was_fitted_to_another_caller():
+    import numba
+
+    @kernels.kernel
+    def depth(number, end):  # It calls itself, so it is not merged with its caller.
+        return 0 if number <= end else 1 + depth(number - 1, end) * depth(number - 2, end) % 7
+
+    assert kernels.kernel(lambda x: depth(x, 0) + depth(x + 1, 0))(1) == 2
+    assert numba.njit(lambda x, end: depth(x, end))(9, 9) == 0, NUMBA  # noqa: PLW0108

@@ -16,6 +16,8 @@ import numpy as np
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 
+_FORMAT = 2  # of the compiled code; raise it when the compiler's classes change that
+
 miss_listeners: list[Callable[[], object]] = []
 
 
@@ -24,7 +26,7 @@ class DependencyCache(FunctionCache):
 
     def __init__(self, function: Any, options: dict[str, Any]) -> None:
         super().__init__(function)
-        self._options = repr(options)
+        self._options = repr((_FORMAT, options))
 
     def _index_key(self, signature: object, codegen: object) -> tuple[object, str, str]:
         digest = hashlib.sha256(b'\0'.join(_compiled_inputs(self._py_func, set())))

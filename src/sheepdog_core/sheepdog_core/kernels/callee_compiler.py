@@ -25,7 +25,8 @@ class _CallerLibrary(JITCodeLibrary):
     def _optimize_final_module(self) -> None:
         for function in self._final_module.functions:
             if function.name.startswith('_ZN') and function.linkage.name == 'linkonce_odr':
-                function.linkage = 'internal'
+                # An `internal` one keeps its symbol, which the loader would give to other callers.
+                function.linkage = 'private'
         super()._optimize_final_module()
 
 
