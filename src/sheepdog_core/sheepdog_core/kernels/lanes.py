@@ -101,8 +101,8 @@ if COMPILED:
         if function.__module__ == __name__:
             vars(function)['py_func'] = function  # as a kernel has it, for the cache's key
 
-    def _indices(first: int, end: int) -> Any:
-        return ir.Constant(ir.VectorType(_WORD, end - first), list(range(first, end)))
+    def _indices(lanes: range) -> Any:
+        return ir.Constant(ir.VectorType(_WORD, len(lanes)), list(lanes))
 
     def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
         kind = ir.FunctionType(result, [value.type for value in values])
@@ -121,18 +121,40 @@ if COMPILED:
         return builder.ctpop(builder.zext(bits, _INDEX))
 
     def _pack(builder: Any, data: Any, first: Any, lanes: Any, chosen: Any) -> None:
-        """AVX-512 has an instruction for it. Elsewhere LLVM's own version has branches."""
+        """LLVM's own version has branches, or stores in a way that some processors are slow at."""
         features = config.CPU_FEATURES
         features = binding.get_host_cpu_features().flatten() if features is None else features
+        has_compress = config.ENABLE_AVX and '+avx512f' in features
         width, name = (16, 'v16i32') if lanes.type.element == _WORD else (8, 'v8f64')
-        width = width if config.ENABLE_AVX and '+avx512f' in features else 1
+        width = width if has_compress else width // 2
         for lane in range(0, LANES, width):
-            indices = _indices(lane, lane + width)
+            indices = _indices(range(lane, lane + width))
             part, mask = (builder.shuffle_vector(it, it, indices) for it in (lanes, chosen))
-            if width > 1:
+            if has_compress:
                 part = _call(builder, f'{_COMPRESS}.{name}', part.type, part, part, mask)
+            else:
+                part = _packed_by_table(builder, part, mask)
             _store(builder, data, first, part)
             first = builder.add(first, _count_of(builder, mask))
+
+    def _packed_by_table(builder: Any, part: Any, mask: Any) -> Any:
+        """Look up the order of eight words. LLVM makes one permutation of their extraction."""
+        count, row = mask.type.count, ir.VectorType(ir.IntType(8), 8)
+        if not (table := builder.module.globals.get(name := f'packing_{count}')):
+            is_left_out = (~np.arange(2**count)[:, None] >> (np.arange(8) * count // 8)) & 1
+            orders = np.argsort(is_left_out, kind='stable')
+            kind = ir.ArrayType(row.element, orders.size)
+            table = ir.GlobalVariable(builder.module, kind, name)
+            table.initializer = kind(bytearray(orders.astype(np.uint8)))
+            table.linkage, table.global_constant = 'private', True
+        bits = builder.zext(builder.bitcast(mask, ir.IntType(count)), _INDEX)
+        order = builder.load(builder.gep(builder.bitcast(table, row.as_pointer()), [bits]), align=1)
+        order = builder.zext(order, ir.VectorType(_WORD, 8))
+        packed = words = builder.bitcast(part, order.type)
+        for lane in map(_WORD, range(8)):
+            word = builder.extract_element(words, builder.extract_element(order, lane))
+            packed = builder.insert_element(packed, word, lane)
+        return packed
 
     def _repeated(builder: Any, value: Any) -> Any:
         zeros = ir.Constant(ir.VectorType(value.type, LANES), None)
@@ -159,6 +181,8 @@ if COMPILED:
     _define_for(_Vector('floats'), types.float64, ir.IRBuilder.fcmp_ordered, 'f')
     _define(lowest, types.int64(_WORDS), lambda b, it: b.zext(_call(b, _LOWEST, _WORD, it), _INDEX))
     _define(count_of, types.int64(_MASK), _count_of)
-    _define(numbered, _WORDS(types.uint32), lambda b, n: b.add(_repeated(b, n), _indices(0, LANES)))
+    _define(
+        numbered, _WORDS(types.uint32), lambda b, n: b.add(_repeated(b, n), _indices(range(LANES)))
+    )
     _define(operator.and_, _MASK(_MASK, _MASK), ir.IRBuilder.and_)
     _define(operator.or_, _MASK(_MASK, _MASK), ir.IRBuilder.or_)
