@@ -5,11 +5,12 @@ commit to compare with. It leaves the compiled kernels of both checkouts as they
 """
 
 import argparse
-import operator
 import os
 import statistics
 import subprocess
 import tempfile
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,42 +22,51 @@ ROUNDS = 5
 
 class Timed(NamedTuple):
     cpu: float
-    wall: float
     output: bytes
 
 
-def timed(checkout: Path, words: list[str], **variables: str) -> Timed:
-    """Run a command as a user would: without the search paths that `exec` has set."""
+def timed(checkout: Path, words: Sequence[str], **variables: str) -> Timed:
+    """Run a command on one core, in an empty folder, without the search paths of `exec`."""
     environment = {**os.environ, **variables}
     for name in ('PYTHONPATH', 'AMENT_PREFIX_PATH', 'LD_LIBRARY_PATH'):
         environment.pop(name, None)
-    before, command = os.times(), [str(checkout / 'sheepdog'), *words]
-    output = subprocess.run(command, env=environment, capture_output=True, check=True).stdout
-    *_, user, system, wall = map(operator.sub, os.times(), before)
-    return Timed(user + system, wall, output)
+    command = ['taskset', '-c', str(max(os.sched_getaffinity(0))), checkout / 'sheepdog', *words]
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as output:
+        process = subprocess.Popen(command, cwd=folder, env=environment, stdout=output)
+        _, process.returncode, usage = os.wait4(process.pid, 0)
+        if process.returncode:
+            raise SystemExit(f'failed in {checkout}: {" ".join(words)}')
+        output.seek(0)
+        results = Path(folder, 'out/trials.csv')
+        text = results.read_bytes() if results.exists() else output.read()
+    return Timed(usage.ru_utime + usage.ru_stime, text)
+
+
+def side_by_side(other: Path, words: Sequence[str], **variables: str) -> list[Timed]:
+    """Run a command here and in another checkout. They share a core, and so any change of load."""
+    with ThreadPoolExecutor() as pool:
+        return list(pool.map(lambda it: timed(it, words, **variables), (ROOT, other.resolve())))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument('other', type=Path)
-    checkouts = ROOT, parser.parse_args().other.resolve()
+    other = parser.parse_args().other
+    side_by_side(other, TRIAL)  # this does the set-up, and writes Python's bytecode
+    print('CPU seconds       ours   other   ratio')
     with tempfile.TemporaryDirectory() as folder:
-
-        def compare(name: str, words: list[str], rounds: int) -> None:
-            # They take turns, so that a change of load meets both alike.
-            times = [
-                [timed(c, words, NUMBA_CACHE_DIR=folder).cpu for c in checkouts]
-                for _ in range(rounds)
-            ]
-            ours, other = map(statistics.median, zip(*times, strict=True))
-            print(f'{name:<14}{ours:8.2f}{other:8.2f}{ours / other:8.2f}', flush=True)
-
-        for checkout in checkouts:  # this does the set-up, and writes Python's bytecode
-            timed(checkout, ['trial', '--help'])
-        print('CPU seconds       ours   other   ratio')
-        compare('first trial', TRIAL, 1)
-        compare('later trial', TRIAL, ROUNDS)
-        compare('later analyze', ANALYZE, ROUNDS)
+        for name, words, cache, rounds in (
+            ('first trial', TRIAL, 'paper', 1),
+            ('first collie', [*TRIAL, '--set', 'dog.strategy=collie'], 'collie', 1),
+            ('later trial', TRIAL, 'paper', ROUNDS),
+            ('later analyze', ANALYZE, 'paper', ROUNDS),
+        ):
+            variables = {'NUMBA_CACHE_DIR': f'{folder}/{cache}'}
+            runs = zip(
+                *(side_by_side(other, words, **variables) for _ in range(rounds)), strict=True
+            )
+            ours, theirs = (statistics.median(run.cpu for run in each) for each in runs)
+            print(f'{name:<14}{ours:8.2f}{theirs:8.2f}{ours / theirs:8.2f}', flush=True)
 
 
 if __name__ == '__main__':

@@ -1,73 +1,57 @@
-"""Figure 13's sweep and a whole run of `pasture`, beside those of another checkout.
+"""CPU time of whole commands, beside that of another checkout, and whether their results differ.
 
-Run it with `./sheepdog exec python benchmarks/whole_runs.py OTHER`, where OTHER is a clone at the
-commit to compare with. It takes about a quarter of an hour, and the threads need an idle machine.
+Run it with `./sheepdog exec python benchmarks/whole_runs.py OTHER [CASE...]`, where OTHER is a
+clone at the commit to compare with. All the cases together take about twenty minutes.
 """
 
 import argparse
 import csv
 import json
-import tempfile
 from pathlib import Path
+from typing import Any
 
-from start_up import ROOT, Timed, timed
+from start_up import side_by_side
 
-PASTURE = ['trial', 'pasture', '--json']
-ROUNDS = 3
+from sheepdog_lab.experiments.benchmark import load_suite
 
-
-def require_same(ours: dict[str, object], other: dict[str, object]) -> None:
-    """Compare the measures that both checkouts have."""
-    keys = ours.keys() & other.keys() - {'steps_per_second'}
-    if differing := sorted(key for key in keys if ours[key] != other[key]):
-        raise SystemExit(f'the checkouts differ in {", ".join(differing)}')
-
-
-def sweep(checkout: Path, *options: str) -> tuple[Timed, list[dict[str, object]]]:
-    with tempfile.TemporaryDirectory() as out:
-        run = timed(checkout, ['sweep', 'paper_figure13', '--out', out, *options])
-        with Path(out, 'trials.csv').open() as file:
-            rows: list[dict[str, object]] = list(csv.DictReader(file))
-    return run, sorted(rows, key=lambda row: (row['sheep.count'], row['dog.strategy'], row['seed']))
+# `collie` has a case of its own, since its results differ between releases.
+DOGS = [dog for dog in load_suite('herding-1').baselines if dog != 'collie']
+BENCHMARK = '--suite herding-1 --baseline none --out out'
+CASES = {
+    'paper': 'trial paper --json --set sheep.count=10 --set steps=1000000',
+    'pasture': 'trial pasture --json',
+    'herding-1': f'benchmark {" ".join(DOGS)} {BENCHMARK}',
+    'collie': f'benchmark collie {BENCHMARK}',
+    'figure13': 'sweep paper_figure13 --trials 50 --out out',
+}
 
 
-def compare_sweeps(checkouts: tuple[Path, Path], trials: int) -> None:
-    for checkout in checkouts:  # this compiles the kernels
-        sweep(checkout, '--vary', 'sheep.count=1', '--trials', '32')
-    (ours, rows), (other, their_rows) = (sweep(c, '--trials', str(trials)) for c in checkouts)
-    for pair in zip(rows, their_rows, strict=True):
-        require_same(*pair)
-    report('Figure 13, CPU', ours.cpu, other.cpu)
-
-
-def compare_pastures(checkouts: tuple[Path, Path]) -> None:
-    for checkout in checkouts:
-        timed(checkout, [*PASTURE, '--set', 'steps=2'])
-    # They take turns, and the quickest of each counts, since other load only ever adds time.
-    cases = (checkouts[0], '1'), (checkouts[1], '1'), (checkouts[0], '2')
-    rounds = [[timed(c, PASTURE, SHEEPDOG_THREADS=n) for c, n in cases] for _ in range(ROUNDS)]
-    ours, other, two = (min(runs, key=lambda run: run.wall) for runs in zip(*rounds, strict=True))
-    for run in (other, two):
-        require_same(json.loads(ours.output), json.loads(run.output))
-    report('pasture, CPU', ours.cpu, other.cpu)
-    report('pasture, 2 threads and 1', two.wall, ours.wall)
-    summaries = (json.loads(run.output) for run in (two, ours))
-    report('    its steps alone', *(each['steps'] / each['steps_per_second'] for each in summaries))
-
-
-def report(name: str, ours: float, other: float) -> None:
-    print(f'{name:<26}{ours:8.1f}{other:8.1f}{other / ours:8.2f}', flush=True)
+def results_in(output: bytes) -> list[dict[str, Any]]:
+    """Return a trial's summary, or those of an experiment in a fixed order."""
+    if output.startswith(b'{'):
+        return [json.loads(output)]
+    rows = csv.DictReader(output.decode('utf-8-sig').splitlines())
+    return sorted(rows, key=lambda row: (row['seed'], row['cohesion']))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument('other', type=Path)
-    parser.add_argument('--trials', type=int, default=50, help='of each variant of the sweep')
+    parser.add_argument('cases', nargs='*', default=CASES, help=', '.join(CASES))
     arguments = parser.parse_args()
-    checkouts = ROOT, arguments.other.resolve()
-    print('seconds                       ours   other    gain')
-    compare_pastures(checkouts)
-    compare_sweeps(checkouts, arguments.trials)
+    print('CPU seconds     ours   other    gain')
+    for name in arguments.cases:
+        words = CASES[name].split()
+        side_by_side(arguments.other, [*words, '--set', 'steps=2'])  # this compiles the kernels
+        ours, theirs = side_by_side(arguments.other, words)
+        pairs = zip(results_in(ours.output), results_in(theirs.output), strict=True)
+        keys = {key for own, its in pairs for key in own.keys() & its if own[key] != its[key]}
+        differing = ', '.join(sorted(keys - {'steps_per_second'}))
+        note = f'  they differ in {differing}' if differing else ''
+        print(
+            f'{name:<12}{ours.cpu:8.1f}{theirs.cpu:8.1f}{theirs.cpu / ours.cpu:8.2f}{note}',
+            flush=True,
+        )
 
 
 if __name__ == '__main__':
