@@ -33,7 +33,7 @@ _MOST_GOALS = 2
 # Up to so many pairs of an observer and a body in a world, the arrays of percepts are kept. Up to
 # the second number, a sheep's `Look` has room for every pair, of which most is never touched.
 _MOST_KEPT, _MOST_PAIRS = 25_000, 2_500_000
-_CACHED_BYTES = 100_000
+_CACHED_BYTES = 100_000  # of the percepts of some worlds, so that a core's own cache holds them
 
 # Takes from what is in sight whatever cannot be known. It is also given the first observer's body.
 Screen: TypeAlias = Callable[[Percepts, int], Percepts]
@@ -226,16 +226,14 @@ def _look(  # noqa: PLR0913, PLR0917
 ) -> int:
     """Fill in the percepts of the bodies from `first` on. Return the neighbours' number, or -1."""
     view = make_view(herds.shape[1])
-    count, total, own_optics = len(agents) // len(worlds), 0, optics[0]
+    count, total, optic = len(agents) // len(worlds), 0, optics[0]
     for index in range(len(worlds)):
         bodies, world, row = herds[index], worlds[index], index * count
         own, ends = agents[row : row + count], offsets[row : row + count + 1]
-        sense_motion(bodies, world, first, own_optics, errors[index], own)
+        sense_motion(bodies, world, first, optic, errors[index], own)
         if edges is not None or ground is not None:
-            feel(bodies[first : first + count], edges, ground, own_optics.feeler_length, own)
+            feel(bodies[first : first + count], edges, ground, optic.feeler_length, own)
         if not is_blind:
             goal = world.goal[0], world.goal[1]
-            total = see(
-                view, places, bodies, first, goal, own_optics, grid, walls, hills, ends, seen
-            )
+            total = see(view, places, bodies, first, goal, optic, grid, walls, hills, ends, seen)
     return total

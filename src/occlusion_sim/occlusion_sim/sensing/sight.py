@@ -83,12 +83,8 @@ def _find_all(
 ) -> int:
     """Do as `_gather`, but in lanes if that pays. Those read the `places` of all the bodies."""
     if places is not None:
-        (xs, ys, indices), own, first, end = (
-            places,
-            bodies[observer],
-            optics.first_seen,
-            len(bodies),
-        )
+        xs, ys, indices = places
+        own, first, end = bodies[observer], optics.first_seen, len(bodies)
         if end - first > LANES:
             for index in range(0 if is_listed else end):
                 xs[index], ys[index], indices[index] = bodies[index].x, bodies[index].y, index
