@@ -21,7 +21,7 @@ from sheepdog_core.arrays import Integers, Records
 from sheepdog_core.errors import InputError
 from sheepdog_core.herd import DOG
 from sheepdog_core.kernels.calls import Call, Loop, Stage, copy_rows
-from sheepdog_core.loading.changes import runnable
+from sheepdog_core.loading.changes import runnable, seeded
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.scenario.goal_schema import TASK_KEYS
 from sheepdog_core.threads import batches, in_threads, is_small_herd
@@ -39,6 +39,7 @@ def worlds_per_batch(scenario: Scenario) -> int:
         and all(vars(each).get('many_worlds') for each in classes)
         and scenario.sheep.decide_every == 1  # or worlds at different steps would differ in turn
         and not (hills.height and hills.seed is None)  # or each seed would have its own ground
+        and not scenario.ranges
     )
     return _BODIES_PER_BATCH // bodies if can_share else 1
 
@@ -56,8 +57,7 @@ class Simulation(Copyable):
     _dogs_look: Look | None = None  # which always puts them into the same arrays
 
     def __init__(self, scenario: Scenario, seeds: Sequence[int] = ()) -> None:
-        if len(seeds) == 1 and seeds[0] != scenario.seed:
-            scenario = dataclasses.replace(scenario, seed=seeds[0])
+        scenario = seeded(scenario, seeds[0]) if len(seeds) == 1 else scenario
         self.scenario = scenario = runnable(scenario)
         count = len(seeds) or 1
         if count > 1 and count > (most := worlds_per_batch(scenario)):

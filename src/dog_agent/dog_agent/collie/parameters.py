@@ -13,7 +13,7 @@ from sheepdog_core.agents.behaviour import as_record
 from sheepdog_core.agents.senses import dog_senses
 from sheepdog_core.arena import arena_of
 from sheepdog_core.arena.edges import sides_of
-from sheepdog_core.arena.goal import goal_shape
+from sheepdog_core.arena.shapes import polygon_of
 from sheepdog_core.arrays import Floats, Records, array_of
 from sheepdog_core.herd import DOG
 from sheepdog_core.kernels import accessor
@@ -76,7 +76,11 @@ def knowledge_of(parameters: CollieParameters, scenario: Scenario) -> Knowledge:
     speed, period = min(parameters.speed, limit, math.sqrt(2.0) * axis_speed), scenario.units.step
     senses, bearing_noise = dog_senses(scenario), perception.bearing_noise
     has_wheels = scenario.drive_of(DOG) == 'differential'
-    area = goal_shape(scenario, scenario.goal.position).simplify(0.02 * scenario.goal.tolerance)
+    area = (
+        polygon_of(scenario.goal.outline)
+        if scenario.goal.outline
+        else shapely.Point(0, 0).buffer(max(scenario.goal.tolerance, scenario.radius))
+    ).simplify(0.02 * scenario.goal.tolerance)
     rules = as_record(
         parameters,
         **senses_of(scenario),
@@ -87,7 +91,7 @@ def knowledge_of(parameters: CollieParameters, scenario: Scenario) -> Knowledge:
         lag=max(1.5 * period, has_wheels * 2.0 / max(scenario.steering.proportional, 1.0)),
         clearance=(4.0 if scenario.contact else 2.0) * scenario.radius,
         goal_radius=math.sqrt(area.area / math.pi),
-        waypoints=len(scenario.goal.waypoints),
+        waypoints=scenario.goal.stages - 1,
         is_solid=scenario.contact,
         has_range=senses.has_range,
         shares_numbers=senses.numbering == 'kept',
@@ -98,7 +102,7 @@ def knowledge_of(parameters: CollieParameters, scenario: Scenario) -> Knowledge:
         miss_rate=perception.miss_rate,
         bounds=arena.boundary.bounds if arena.boundary else (math.nan,) * 4,
     )
-    outline = shapely.transform(area, lambda points: points - scenario.goal.position)
+    outline = area
     screens = sides_of(arena.obstacles if perception.occlusion else None)
     both, radius = np.repeat(array_of(rules), 2), max(scenario.goal.tolerance, scenario.radius)
     both[1].goal_radius, disc = radius, shapely.Point(0.0, 0.0).buffer(radius, quad_segs=4)

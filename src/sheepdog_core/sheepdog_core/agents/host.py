@@ -9,7 +9,9 @@ from sheepdog_core.agents.behaviour import Component
 from sheepdog_core.agents.plugins import FAILURES, describe_failure, make_plugin
 from sheepdog_core.arrays import Records
 from sheepdog_core.errors import RunError, SheepdogError
+from sheepdog_core.herd import DOG
 from sheepdog_core.scenario import Scenario
+from sheepdog_core.scenario.sealed import sealed
 
 Plugin = TypeVar('Plugin', bound=Component)
 
@@ -31,7 +33,8 @@ class Host(Generic[Plugin]):
             plugin = make_plugin(kind, name)
             is_same = name == self.name and type(plugin) is type(self.plugin)
             plugin = self.plugin if is_same else plugin
-            self.parameters = plugin.prepare(own or scenario.parameters.get(kind), scenario)
+            known = sealed(scenario) if kind == DOG and scenario.dog.sealed else scenario
+            self.parameters = plugin.prepare(own or scenario.parameters.get(kind), known)
             self.memory = self.memory if is_same else np.zeros(agents, plugin.Memory)
         except (SheepdogError, MemoryError):
             raise

@@ -23,11 +23,12 @@ def dog_senses(scenario: Scenario) -> DogSenses:
         has_range=True, numbering='kept' if scenario.perception.identities else 'none'
     )
     names = scenario.plugin_names(SENSOR) if SENSOR in scenario.parameters else ()
-    for index, name in enumerate(names):
+    keys = scenario.parameters.get(SENSOR), *scenario.sensor_parameters
+    for name, own in zip(names, keys, strict=False):
         sensor = load_plugin(SENSOR, name).behaviour
         if DOG in sensor.kinds:
             numbering = senses.numbering if sensor.numbering == 'kept' else sensor.numbering
-            reach, error = sensor.limits(scenario.of_sensor(index).parameters[SENSOR], scenario)
+            reach, error = sensor.limits(own, scenario)
             senses = DogSenses(
                 senses.has_range and sensor.gives_range,
                 numbering,

@@ -49,7 +49,9 @@ def arena_of(scenario: Scenario, *, need_ground: bool = True) -> ArenaMap:
         seed = scenario.seed if arena.ground.hills.height else 0
     try:
         prepared = _prepare(arena, seed, scenario.units.length)
-        if need_ground and prepared.ground and not prepared.boundary:
+        # A sealed scenario has no starts. The world checks the whole one.
+        is_whole = isinstance(scenario, Scenario)
+        if need_ground and is_whole and prepared.ground and not prepared.boundary:
             _check_near_herd(prepared.ground, scenario)
         return prepared
     except InputError as error:

@@ -1,6 +1,7 @@
 """Change a loaded scenario: during a run, after an edit to a plug-in, or to run a recording's."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from sheepdog_core.agents.plugins import installed, is_users_plugin, load_plugin, with_class_names
@@ -99,6 +100,13 @@ def runnable(
         given = without_defaults(parameters, values, scenario.units.scale)
         document[holder] = document[holder] | {section: given}
     return scenario_from_document(document, overrides, trusted=trusted)
+
+
+def seeded(scenario: Scenario, seed: int) -> Scenario:
+    """Return a scenario with another seed, and with what that seed draws from its `ranges`."""
+    if seed == scenario.seed:
+        return scenario
+    return runnable(scenario, {'seed': seed}) if scenario.ranges else replace(scenario, seed=seed)
 
 
 def _from_recording(scenario: Scenario, overrides: Mapping[str, Any]) -> Scenario:

@@ -168,8 +168,9 @@ def _own_units(document: Document, path: Path) -> Units | None:
     if (given := document.data.pop('own_units', None)) is None:
         return None
     try:
-        if 'sheep.groups' in dict(flatten(document.data)):  # Their parameters are kept as written.
-            raise SettingError('own_units', 'is not for sheep.groups; move them to another file')
+        for key in ('sheep.groups', 'ranges'):  # Their values are kept as written.
+            if any(is_under(stated, key) for stated, _ in flatten(document.data)):
+                raise SettingError('own_units', f'is not for {key}; move them to another file')
         if not isinstance(given, dict) or given.keys() != {'length', 'step'}:
             raise SettingError('own_units', 'expected both units, as in {length: 1, step: 0.1}')
         return Validator(lambda _: path.parent).section(Units, given, 'own_units.')

@@ -15,6 +15,7 @@ from sheepdog_core.herd import SHEEP
 from sheepdog_core.loading.counts import with_counts
 from sheepdog_core.loading.layers import Layer, Layers, file_layers, override_layer
 from sheepdog_core.loading.plugin_sections import PluginSections, take_sections
+from sheepdog_core.loading.ranges import ranges_in, with_draws
 from sheepdog_core.loading.reference import value_at
 from sheepdog_core.loading.unused import unused_keys, warn_of_misfits, warn_of_unused
 from sheepdog_core.scenario.schema import FORMAT_VERSION, PLUGIN_KEYS, AsLoaded, Scenario, Units
@@ -92,7 +93,9 @@ def _overridden(
 
 
 def _validate(layers: Layers, plugins: Plugins, trusted: TrustedFiles | None) -> Scenario:
-    written, sections = _written(layers)
+    ranges = ranges_in(layers)
+    written, sections = _written(layers := with_draws(layers, ranges))
+    written = dataclasses.replace(written, ranges=ranges)
     written, units = _with_arena(with_counts(written, layers), layers), written.units
     if plugins is True:  # only a scenario that is to run needs the margins
         written.arena.check_crowding(written.radius)

@@ -72,6 +72,17 @@ class Goal:
         return *self.waypoints, self.position
 
     @property
+    def stages(self) -> int:
+        return len(self.places)
+
+    @property
+    def outline(self) -> Outline | None:
+        """The area as offsets from the goal's position, which tells its shape but not its place."""
+        return self.area and tuple(
+            (x - self.position[0], y - self.position[1]) for x, y in self.area
+        )
+
+    @property
     def has_route(self) -> bool:
         """Whether the waypoints come in order. A user's task may call them in any."""
         return bool(self.waypoints) and self.kind in (ROUTE, SPLIT)

@@ -222,6 +222,9 @@ class Scenario:
     measures: tuple[str, ...] = setting(
         (), 'Further measures: installed ones, or FILE.py[:CLASS]', is_plugin=True
     )
+    ranges: dict[str, Any] = setting(
+        {}, 'By dotted key, the [low, high] between which each seed draws its value'
+    )
     idle_plugins: tuple[IdlePlugin, ...] = setting(
         (), 'Plug-in files that were named but do not run, with their keys; sheepdog fills this in'
     )

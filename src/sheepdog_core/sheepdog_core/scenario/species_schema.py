@@ -174,6 +174,7 @@ class Dog:
     breakdowns: dict[str, int | None] = setting(
         {}, "By a dog's name, the step from which it stands and is silent", minimum=0
     )
+    sealed: bool = setting(False, "Whether its strategy's `prepare` gets only what a robot knows")
 
     @property
     def breakdown_steps(self) -> list[float]:

@@ -33,6 +33,10 @@ MAX_INTEGER = 2**63 - 1
 _TRUTH = {'true': True, 'yes': True, 'on': True, 'false': False, 'no': False, 'off': False}
 
 
+class Drawn(float):
+    """A random number, which is rounded for a key that takes whole numbers."""
+
+
 def read_settings(section: type[Section], document: Document, path: Path, version: int) -> Section:
     """Read a whole file as one section, which declares `format_version` among its keys."""
     check_format_version(document, str(path), version)
@@ -195,6 +199,8 @@ def _number(wanted: type, value: Any, key: str, declared: Setting) -> Any:
         raise SettingError(key, f'expected a number, found {excerpt(value)}{fix}')
     if abs(value) > MAX_MAGNITUDE or math.isnan(value):
         raise SettingError(key, f'expected a finite number below 1e30, found {excerpt(value)}')
+    if wanted is int and isinstance(value, Drawn):
+        value = round(value)
     if wanted is int and value != int(value):
         raise SettingError(key, f'expected a whole number, found {value}')
     if declared.minimum is not None and value < declared.minimum:

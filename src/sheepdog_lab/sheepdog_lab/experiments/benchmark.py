@@ -6,15 +6,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from sheepdog_core.agents.batch import Agents
 from sheepdog_core.agents.senses import dog_lacks_range
-from sheepdog_core.errors import InputError, excerpt, suggest
+from sheepdog_core.errors import InputError, RunError, excerpt, suggest
 from sheepdog_core.files.inputs import find_input, shipped
 from sheepdog_core.files.paths import anchored, split_file_name
 from sheepdog_core.files.yaml_reader import read_yaml
 from sheepdog_core.herd import DOG
 from sheepdog_core.loading.layers import flatten
 from sheepdog_core.loading.plugin_sections import own_keys
-from sheepdog_core.scenario.schema import STRATEGY_KEY
+from sheepdog_core.scenario.schema import STRATEGY_KEY, Scenario
+from sheepdog_core.scenario.sealed import WithheldError
 from sheepdog_core.settings import REQUIRED, SettingError, setting
 from sheepdog_core.settings.validation import read_settings
 from sheepdog_lab.experiments.study import Study, StudyKeys, shortened
@@ -23,6 +25,7 @@ from sheepdog_lab.experiments.variants import Design, resolve_variants
 FORMAT_VERSION = 1
 DEFAULT_SUITE = 'herding-1'
 MAX_TRIALS = 10_000
+UNABLE = 'needs another sensor, or asks for what a sealed suite withholds'
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class Suite:
     version: int = setting(1, 'Raised by any change to a task', minimum=1)
     trials: int = setting(20, 'Seeds for each task and dog', minimum=1, maximum=MAX_TRIALS)
     baselines: tuple[str, ...] = setting((), 'The dogs that every other is compared with')
+    sealed: bool = setting(False, "Whether a dog's `prepare` gets only what a robot knows")
     tasks: tuple[SuiteTask, ...] = setting(REQUIRED, 'The tasks')
 
     def check(self) -> None:
@@ -87,7 +91,7 @@ def plan_benchmark(
 ) -> Benchmark:
     """Make a study of every task with every dog, with some of a study's `settings`.
 
-    A dog that lacks the task's sensor is skipped.
+    A dog that cannot take a task is skipped.
     """
     suite, keys = whole.narrowed(tasks), dict(flatten(overrides))
     for key, option in ((STRATEGY_KEY, 'STRATEGY'), ('seed', '--seed')):
@@ -96,15 +100,27 @@ def plan_benchmark(
     tested = list(dict.fromkeys(anchored(name, Path.cwd()) for name in strategies))
     dogs = list(dict.fromkeys([*tested, *suite.baselines]))
     labels = shortened(dogs, [*map(_short_name, dogs)])
+    seal = {'dog.sealed': True} if suite.sealed else {}
     axes = {
-        'task': {task.name: {'scenario': str(task.scenario)} for task in suite.tasks},
+        'task': {task.name: {'scenario': str(task.scenario)} | seal for task in suite.tasks},
         'dog': {label: {STRATEGY_KEY: dog} for label, dog in zip(labels, dogs, strict=True)},
     }
     study = Study(StudyKeys(trials=suite.trials, compare='dog')).varying(axes, 'benchmark')
-    design = resolve_variants(study.changed(**settings), overrides, skip=dog_lacks_range)
+    design = resolve_variants(study.changed(**settings), overrides, skip=_is_unable)
     if not design:
-        raise InputError('no dog can take the sensor of these tasks; choose others')
+        raise InputError(f'no dog can take these tasks, as each {UNABLE}; choose others')
     return Benchmark(suite, design, len(tested), [*filter(_changes_a_task, keys)], suite != whole)
+
+
+def _is_unable(scenario: Scenario) -> bool:
+    if scenario.dog.sealed:
+        try:
+            Agents(scenario, DOG, scenario.dog.count)
+        except WithheldError:
+            return True
+        except RunError:
+            pass  # Its trials will report that.
+    return dog_lacks_range(scenario)
 
 
 def _short_name(dog: str) -> str:

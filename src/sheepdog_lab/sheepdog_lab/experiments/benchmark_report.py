@@ -13,7 +13,7 @@ from sheepdog_core import palette
 from sheepdog_core.arrays import Integers
 from sheepdog_core.loading import scenario_from_json
 from sheepdog_core.wording import counted, listed
-from sheepdog_lab.experiments.benchmark import Benchmark
+from sheepdog_lab.experiments.benchmark import UNABLE, Benchmark
 from sheepdog_lab.experiments.grid import Axis, VariantGrid
 from sheepdog_lab.experiments.results import figures, tables
 from sheepdog_lab.experiments.results.csv_files import write_statistics
@@ -104,12 +104,12 @@ def _findings(tested: int, stats: Statistics, pooled: Sequence[Statistics]) -> I
 
     for dog in range(tested):
         if not (count := trials[:, dog].sum()):
-            yield f'The dog {dogs[dog]} cannot take the sensor of any of the tasks.'
+            yield f'The dog {dogs[dog]} can take none of the tasks: it {UNABLE}.'
             continue
         share = f'{totals[dog]:,.0f} of the {counted(count, "trial")}'
         text = f'The dog {dogs[dog]} succeeded in {share}'
         if untaken := listed(itertools.compress(tasks, trials[:, dog] == 0), 10):
-            yield f'{text} that it could take. It cannot take the sensor of {untaken}.'
+            yield f'{text} that it could take. In {untaken}, it {UNABLE}.'
             text = f'With that counted as failed, it has {rate(dog)}'
         else:
             text += f', which is {rate(dog)}'
@@ -142,7 +142,7 @@ def _add_tables(page: ResultsPage, pooled: Sequence[Statistics], measure: str, w
         notes += ', and counts a task that a dog cannot take as failed'
         notes += f'; “{_ALL_TAKEN}” leaves such a task out'
     if not all(stats.trials[numbers].all() for numbers in _tasks_with(stats, measure).values()):
-        notes += f". {NOT_APPLICABLE}: a dog cannot take the task's sensor"
+        notes += f'. {NOT_APPLICABLE}: the dog {UNABLE}'
     page.show(_table([stats, *pooled], measure), what + notes)
     if stats.grid.compared is not None:
         name, first = tables.measure_name(measure), stats.grid.axes[_DOGS].titles[0]
@@ -174,7 +174,7 @@ def _tasks_table(benchmark: Benchmark) -> TextTable:
     design, rows = benchmark.design, []
     for task, (number, *_) in zip(benchmark.suite.tasks, design.grid.arranged(_DOGS), strict=True):
         each = scenario_from_json(design.variants[number].scenario, plugins=False)
-        rule = rule_text(each, each.sheep.count)
+        rule = rule_text(each, None if 'sheep.count' in each.ranges else each.sheep.count)
         rows.append([task.name, task.description, rule, f'{each.dog.count:,}', f'{each.steps:,}'])
     return TextTable(['task', 'description', 'success', 'dogs', 'steps'], rows, 3)
 

@@ -54,7 +54,7 @@ def learning_scenario(scenario: str | Path, overrides: Mapping[str, Any] | None)
     loaded = load_scenario(scenario, {**(overrides or {}), **strategy})
     if loaded.dog.count == 0:
         raise InputError('dog.count: is 0, so there is no dog to train')
-    return loaded
+    return _without_ranges(loaded)
 
 
 def with_options(scenario: Scenario, options: Mapping[str, Any] | None) -> Scenario:
@@ -70,7 +70,16 @@ def with_options(scenario: Scenario, options: Mapping[str, Any] | None) -> Scena
         raise InputError('options cannot add or remove goal.second; make a new environment instead')
     if dogs[0] != dogs[1]:
         raise InputError('options cannot change the dogs; make a new environment instead')
-    return changed
+    return _without_ranges(changed)
+
+
+def _without_ranges(scenario: Scenario) -> Scenario:
+    for key in scenario.ranges:
+        raise InputError(
+            f'ranges.{key}: an environment draws no values; set that to null, and give each '
+            "episode's value to reset(options=...)"
+        )
+    return scenario
 
 
 def _warn_of_replaced(keys: Mapping[str, Any] | None, key: str, reason: str) -> None:

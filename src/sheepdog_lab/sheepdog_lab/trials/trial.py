@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable, Sequence
 
 from occlusion_sim.simulation import Simulation
+from sheepdog_core.loading.changes import seeded
 from sheepdog_core.scenario import Scenario
 from sheepdog_lab.frames import Watcher
 from sheepdog_lab.measures.summary import Summariser, Summary
@@ -30,7 +31,7 @@ def run_trials(
     With `until_success`, a run and its summary end with the chunk in which it has succeeded.
     """
     simulation = Simulation(scenario, seeds)
-    summarisers = [Summariser(dataclasses.replace(scenario, seed=seed)) for seed in seeds]
+    summarisers = [Summariser(seeded(simulation.scenario, seed)) for seed in seeds]
     running, collisions = summarisers, dict.fromkeys(summarisers, 0)
     timed_steps, seconds = 0, 0.0
     for steps in chunk_steps(scenario):
