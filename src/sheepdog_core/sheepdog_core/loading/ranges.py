@@ -26,8 +26,8 @@ def ranges_in(layers: Layers) -> dict[str, Any]:
     }
 
 
-def with_draws(layers: Layers, ranges: dict[str, Any]) -> Layers:
-    """Put each key's draw just above the layer that states its range."""
+def with_draws(layers: Layers, ranges: dict[str, Any], end: int | None = None) -> Layers:
+    """Put each key's draw, or else one `end` of its range, just above the layer that states it."""
     seed = layers.merged().get('seed', 0)
     for key, ends in ranges.items():
         name = f'ranges.{key}'
@@ -36,7 +36,8 @@ def with_draws(layers: Layers, ranges: dict[str, Any]) -> Layers:
         if not (isinstance(ends, (list, tuple)) and len(ends) == 2):
             raise SettingError(name, f'expected [low, high], found {excerpt(ends)}')
         # Python keeps this generator the same in all its versions.
-        value = _between(*ends, random.Random(f'{seed} {key}'), name)
+        value = _between(ends[0], ends[1], random.Random(f'{seed} {key}'), name)
+        value = value if end is None else ends[end]
         layer = Layer(Document({key: value}, {}), f'{layers.place_of(name)}: ranges', Path())
         layers = layers.before(layers.rank(name) + 1, layer)
     return layers

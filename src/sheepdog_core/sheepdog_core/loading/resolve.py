@@ -76,7 +76,10 @@ def resolve_layers(
     try:
         if plugins is True and not trusted:  # Nobody else's scenario may have a file read.
             layers = _with_tracks(layers)
-        return _validate(layers, plugins, trusted)
+        ranges, given = ranges_in(layers), layers
+        for end in (0, 1) if ranges else ():  # so that a bad end shows whatever the seed is
+            _validate(layers := with_draws(given, ranges, end), ranges, plugins, trusted)
+        return _validate(layers := with_draws(given, ranges), ranges, plugins, trusted)
     except SettingError as error:
         raise InputError(f'{layers.place_of(error.key)}: {error.key}: {error.problem}') from None
 
@@ -92,9 +95,10 @@ def _overridden(
     return scenario
 
 
-def _validate(layers: Layers, plugins: Plugins, trusted: TrustedFiles | None) -> Scenario:
-    ranges = ranges_in(layers)
-    written, sections = _written(layers := with_draws(layers, ranges))
+def _validate(
+    layers: Layers, ranges: dict[str, Any], plugins: Plugins, trusted: TrustedFiles | None
+) -> Scenario:
+    written, sections = _written(layers)
     written = dataclasses.replace(written, ranges=ranges)
     written, units = _with_arena(with_counts(written, layers), layers), written.units
     if plugins is True:  # only a scenario that is to run needs the margins

@@ -1,10 +1,14 @@
+import copy
 import csv
+import operator
 from pathlib import Path
 
 import pytest
 
 import sheepdog as sd
 from sheepdog_bringup.cli import main
+from sheepdog_core.arena import arena_of
+from sheepdog_core.scenario.sealed import WithheldError, sealed
 from sheepdog_lab.experiments.benchmark import load_suite
 
 EXAMPLES = Path(__file__).resolve().parents[4] / 'examples'
@@ -94,15 +98,51 @@ def test_the_first_suite_stays_as_it_is():
     [
         ('centre', "did you mean 'center'?"),
         ('arc --task wal', "did you mean 'wall'?"),
-        ('arc --task li --baseline none', 'no dog can take the sensor'),
+        ('arc --task li --baseline none', 'no dog can take these tasks'),
         ('arc --task ewes --measure cohesian', "did you mean 'cohesion'?"),
         ('arc --set dog.ark.radius=1', "did you mean 'arc'?"),
         ('arc --set dog.strategy=li', 'give it as STRATEGY'),
         ('arc --seed -1', 'must be at least 0'),
-        ('arc --suite herding-9', "did you mean 'herding-1'?"),
+        ('arc --suite hurding-1', "did you mean 'herding-1'?"),
     ],
 )
 def test_bad_input_is_refused_before_any_work(tmp_path, words, message, capsys):
     assert benchmark(tmp_path / 'out', *words.split()) == 2
     assert message in capsys.readouterr().err
     assert not (tmp_path / 'out').exists()
+
+
+def test_a_sealed_suite_leaves_out_a_dog_that_asks_too_much(tmp_path, trials_run, blank_figures):
+    words = ['drover', '--suite=herding-2', '--task=follow', '--task=defend', '--baseline=arc']
+    assert benchmark(tmp_path, *words) == 0
+    trials = sd.load_sweep(tmp_path)
+    assert set(trials['dog']) == {'arc'}
+    assert trials[trials['task'] == 'follow']['sheep'].nunique() == 2
+    assert 'drover can take none of the tasks' in (tmp_path / 'report.html').read_text()
+    assert sd.load_scenario(tmp_path / trials['scenario'][0]).dog.sealed
+
+
+def sealed_view(name):
+    return sealed(sd.load_scenario(name))
+
+
+@pytest.mark.parametrize(
+    'asked',
+    [
+        *('sheep', 'document', 'ranges', 'tags', 'as_loaded', 'group_parameters', 'plugins'),
+        *('goal.position', 'goal.area', 'goal.velocity', 'goal.places', 'goal.task'),
+        *('goal.second.position', 'dog.positions', 'dog.breakdowns', 'perception.sheep_range'),
+    ],
+)
+def test_a_sealed_scenario_withholds(asked):
+    with pytest.raises(WithheldError, match='which a robot cannot know'):
+        operator.attrgetter(asked)(sealed_view('split'))
+
+
+def test_a_sealed_scenario_tells_of_the_body_the_map_and_the_goals_shape():
+    pen = copy.deepcopy(sealed_view('pen'))
+    assert (pen.radius, pen.perception.range_of(sd.DOG), pen.dog.count) == (0.4, 120, 3)
+    assert pen.goal.outline == ((-13, -14), (13, 14))
+    assert arena_of(pen).boundary.bounds == (0, 0, 155, 80)
+    assert sd.SHEEP not in pen.parameters
+    assert (sealed_view('nalepka').goal.kind, sealed_view('split').goal.kind) == ('gather', 'split')
