@@ -80,3 +80,19 @@ def test_solid_sheep_that_can_never_come_near_enough_to_separate_are_named(capsy
     assert not capsys.readouterr().err
     load_scenario('paper', keys)
     assert 'separation_radius of 19 is less than the 60' in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ('name', 'keys', 'said'),
+    [
+        ('sebastian', {'dog.strategy': 'arc', 'units.scale': 1}, 'radius is 0.1; set units.scale'),
+        ('paper', {'radius': 900}, 'units.scale to about 30,'),
+        ('paper', {'goal.tolerance': 1}, 'goal.tolerance is 1;'),
+        ('sebastian', {'dog.strategy': 'collie', 'units.scale': 1}, None),
+        ('sebastian', {'dog.strategy': 'arc'}, None),
+    ],
+)
+def test_a_dog_says_when_its_defaults_are_out_of_scale(capsys, name, keys, said):
+    load_scenario(name, keys)
+    text = capsys.readouterr().err
+    assert said in text if said else not text

@@ -1,15 +1,16 @@
 """Find what a user has set or declared, but a scenario makes no use of."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 
-from sheepdog_core.agents.plugins import load_plugin
+from sheepdog_core.agents.plugins import is_users_plugin, load_plugin
 from sheepdog_core.agents.plugins.parameters import dropped_fields
 from sheepdog_core.agents.senses import lacking_senses
 from sheepdog_core.herd import DOG, SHEEP
 from sheepdog_core.loading.plugin_sections import own_keys
 from sheepdog_core.scenario.goal_schema import DEFEND
 from sheepdog_core.scenario.schema import DETECTOR_KEYS, PLUGIN_KEYS, Scenario
-from sheepdog_core.settings import is_under
+from sheepdog_core.settings import is_under, settings_of, walk, without_defaults
 from sheepdog_core.wording import listed, warn_once
 
 
@@ -47,8 +48,36 @@ def warn_of_misfits(scenario: Scenario) -> None:
     hold, steps = scenario.goal.success.hold, scenario.steps
     if hold > steps + 1:
         warn_once(f'goal.success.hold: is {hold:,}, so no run of {steps:,} steps can succeed')
-    for warning in lacking_senses(scenario) if DOG in scenario.parameters else ():
-        warn_once(warning)
+    if DOG in scenario.parameters:
+        for warning in (*lacking_senses(scenario), *_out_of_scale(scenario)):
+            warn_once(warning)
+
+
+def _out_of_scale(scenario: Scenario) -> Iterator[str]:
+    """Say if a shipped dog has default lengths that suit far larger or smaller bodies."""
+    name, units, parameters = scenario.dog.strategy, scenario.units, scenario.parameters[DOG]
+    if scenario.dog.count == 0 or is_users_plugin(name):
+        return
+    section = scenario.document['dog'].get(load_plugin(DOG, name).section, {})
+    given = without_defaults(type(parameters), section, units.scale)
+    left = (each for key, each in walk(type(parameters)) if key not in given)
+    if not any(each.unit.length and each.default for each in left):
+        return
+    usual = settings_of(Scenario)['radius'].default  # The paper's dog also runs that in a step.
+    sizes = {
+        'radius': (scenario.radius, 10.0, 10.0),
+        'dog.max_speed': ((scenario.dog.max_speed or 0.0) * units.step, 50.0, math.inf),
+        'goal.tolerance': (scenario.goal.tolerance, 10.0, math.inf),
+    }
+    for key, (size, smaller, larger) in sizes.items():
+        scale = size / units.length / usual
+        if size and not units.scale / smaller <= scale <= units.scale * larger:
+            scale = float(f'{scale:.1g}')
+            yield (
+                f'the defaults of {name} suit bodies of radius {usual * units.scale:g}, but {key} '
+                f'is {size / units.length:g}; set units.scale to about {scale:g}, or use collie'
+            )
+            return
 
 
 def _unused_sections(scenario: Scenario) -> Iterator[tuple[list[str], str]]:
