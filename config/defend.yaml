@@ -14,7 +14,7 @@ sheep:
 dog:
   count: 3
   start: {inner_radius: 600, radius: 900}
-  strategy: center  # which does not defend; examples/guard_dog.py does
+  strategy: collie
   max_speed: 30
 
 goal:

@@ -18,7 +18,7 @@ sheep:
 dog:
   count: 2
   positions: [[-2, -25], [2, -25]]
-  strategy: collie  # which gathers them all; examples/split_dog.py does the task
+  strategy: collie
   max_speed: 0.4
 
 goal:

@@ -37,7 +37,7 @@ def print_tables() -> None:
     ours, rivals, ablation = read('tasks'), read('rivals'), read('ablation')
     for task in TASKS:
         runs, rival = ours[ours.task == task], rivals[rivals.task == task]
-        ends = runs.inside_goal_fraction
+        ends = runs.inside_goal_fraction.dropna()
         cells = outcome(runs[~runs.varied]), outcome(runs[runs.varied])
         cells += (
             f'{(ends >= HELD - 1e-9).sum()} of {len(ends)}',
@@ -46,6 +46,8 @@ def print_tables() -> None:
         )
         print(f'| `{task}` |', ' | '.join(cells), '|')
     print('\nflash slots:', outcome(read('slots')), end='\n\n')
+    for factor, runs in read('scales').groupby('factor'):
+        print(f'herding-2 times {factor:g}:', outcome(runs))
     for dog, runs in read('fields').groupby('dog'):
         print('random fields:', dog, outcome(runs))
     for (key, task), runs in ablation.groupby(['without', 'task']):

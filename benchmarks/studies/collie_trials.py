@@ -5,6 +5,7 @@ collie_figures.py makes the page's tables and pictures from them.
 """
 
 import argparse
+import itertools
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ import pandas as pd
 from random_fields import random_field
 from task_variants import TASKS, load_task
 
+from sheepdog_core.herd import DOG
 from sheepdog_core.loading import load_scenario
 from sheepdog_core.scenario import Scenario
 from sheepdog_lab.trials.trial import run_trial
@@ -36,15 +38,17 @@ SLOTS = {'sensor': 'light', 'light': {'adc_bits': 16, 'slot': 0.04}}
 # The key that turns each part off, its value, and the tasks on which the part has work to do.
 PARTS = [
     ('flight_distance', 750, ['paper', 'covone']),
-    ('berth', 0, ['paper', 'strombom', 'covone']),
-    ('remembers', False, ['paper', 'camera']),
+    ('berth', 0, ['strombom']),
+    ('remembers', False, ['camera']),
     ('looks_about', False, ['camera']),
-    ('foresight', 0, ['strombom']),
+    ('foresight', 0, ['strombom', '2/follow']),
     ('territory', 0, ['li']),
-    ('shares', False, ['li', 'lama']),
-    ('flock_radius', 0, ['wall', 'pen']),
+    ('shares', False, ['li']),
+    ('flock_radius', 0, ['pen']),
     ('centres', False, ['small_goal']),
+    ('coasting', 0, ['2/radio', '2/nalepka']),
 ]
+SUITE = Path(__file__).parents[2] / 'config/suites/herding-2'
 HERDS, TEAMS = (10, 25, 50), (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)
 HELD = 0.95
 FIRST_TUNING_SEED = 1000
@@ -53,6 +57,8 @@ FIRST_TUNING_SEED = 1000
 def load(task: str, keys: dict[str, Any], *, varied: bool = False) -> Scenario:
     if task == 'small_goal':
         return load_scenario('paper', keys)
+    if task.startswith('2/'):
+        return load_scenario(SUITE / f'{task[2:]}.yaml', keys)
     return random_field(keys) if task == 'field' else load_task(task, keys, varied=varied)
 
 
@@ -70,7 +76,8 @@ class Trials:
                 return row
         keys = keys | {'seed': labels['seed'], 'dog.strategy': labels['dog']}
         scenario = load(labels['task'], keys, varied=labels.get('varied', False))
-        summary = run_trial(scenario, until_success=not labels['whole'])
+        may_stop = not (labels['whole'] or scenario.goal.success.until_end)
+        summary = run_trial(scenario, until_success=may_stop)
         measures = MEASURES if labels['whole'] else MEASURES[:1]
         self._rows.append(labels | {name: summary[name] for name in measures})
         DATA.mkdir(exist_ok=True)
@@ -81,10 +88,25 @@ class Trials:
 def tasks(seeds: int, names: list[str]) -> None:
     trials = Trials('tasks')
     for seed in range(seeds):
-        labels = {'dog': 'collie', 'seed': seed, 'whole': True}
         for task in names:
             for varied in (False, True):
-                trials.run({'task': task, 'varied': varied} | labels, {})
+                labels = {'task': task, 'varied': varied, 'dog': 'collie', 'seed': seed}
+                trials.run(labels | {'whole': not varied}, {})
+
+
+def scales(seeds: int) -> None:
+    """Resize the world, its bodies and its sheep. No key of `collie` has a length by default."""
+    trials = Trials('scales')
+    for seed in range(seeds):
+        for path, factor in itertools.product(sorted(SUITE.glob('*.yaml')), (0.01, 100)):
+            labels = {'task': f'2/{path.stem}', 'dog': 'collie', 'seed': seed, 'whole': False}
+            scenario = load_scenario(path)
+            sizes = {'units.length': scenario.units.length}
+            if scenario.drive_of(DOG) == 'differential':
+                wheels = scenario.wheels
+                sizes |= {'wheels.track': wheels.track, 'wheels.top_speed': wheels.top_speed}
+            keys = {key: factor * size for key, size in sizes.items()}
+            trials.run(labels | {'factor': factor}, keys | {'dog.sealed': True})
 
 
 def rivals(seeds: int) -> None:
@@ -141,7 +163,7 @@ def teams(seeds: int) -> None:
 
 
 def main() -> None:
-    studies = {study.__name__: study for study in (rivals, fields, slots, ablation, teams)}
+    studies = {study.__name__: study for study in (scales, rivals, fields, slots, ablation, teams)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument('study', choices=['tasks', *studies])
     parser.add_argument('--seeds', type=int, required=True, help='how many')

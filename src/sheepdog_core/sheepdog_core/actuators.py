@@ -1,6 +1,7 @@
 """From the commands that agents give to those that their bodies follow."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -27,19 +28,13 @@ class Actuators:
 
     def configure(self, scenario: Scenario) -> None:
         """Apply a changed scenario. With another latency, the commands under way are lost."""
-        dog, sheep, period = scenario.dog, scenario.sheep, scenario.units.step
+        dog, sheep = scenario.dog, scenario.sheep
         if self._given.shape[1] != dog.latency + 1:
             self._given = np.zeros((len(self._given), dog.latency + 1, dog.count, 3))
         self._last_steps = np.array(dog.breakdown_steps, np.float64)
-        limits = (sheep.max_acceleration or math.inf, dog.max_acceleration or math.inf)
-        record = as_record(
-            change=np.multiply(limits, period),
-            has_wheels=[int(scenario.drive_of(kind) == 'differential') for kind in (SHEEP, DOG)],
-            half_track=scenario.wheels.track / 2.0,
-            period=period,
-        )
-        self._limits = array_of(record)
-        self._are_ideal = not (dog.latency or dog.breakdowns or min(limits) < math.inf)
+        self._limits = array_of(as_record(**limits_of(scenario, SHEEP, DOG)))
+        is_limited = sheep.max_acceleration or dog.max_acceleration
+        self._are_ideal = not (dog.latency or dog.breakdowns or is_limited)
         if self._are_ideal:
             self.stop()
 
@@ -68,6 +63,19 @@ class Actuators:
         return [Call(copy_rows, rows, commands), Call(_follow, followed, steps, *past)], rows
 
 
+def limits_of(scenario: Scenario, *kinds: int) -> dict[str, Any]:
+    """Return the fields that `limit_change` reads, with an entry for each of some kinds."""
+    period = scenario.units.step
+    return {
+        'change': [
+            (scenario.species(kind).max_acceleration or math.inf) * period for kind in kinds
+        ],
+        'has_wheels': [int(scenario.drive_of(kind) == 'differential') for kind in kinds],
+        'half_track': scenario.wheels.track / 2.0,
+        'period': period,
+    }
+
+
 @lean_kernel
 def _follow(
     commands: Floats, steps: Integers, given: Floats, past: Floats, ends: Floats, limits: Records
@@ -79,7 +87,7 @@ def _follow(
             for part in range(3 if dog >= 0 else 0):
                 given[world, step % slots, dog, part] = command[part]
                 command[part] = given[world, (step + 1) % slots, dog, part]
-            _limit_change(command, before, DOG if dog >= 0 else SHEEP, limits[0])
+            limit_change(command, before, DOG if dog >= 0 else SHEEP, limits[0])
             for part in range(3):
                 if dog >= 0 and step >= ends[dog]:
                     command[part] = 0.0
@@ -87,7 +95,8 @@ def _follow(
 
 
 @lean_kernel
-def _limit_change(command: Floats, before: Floats, kind: int, limits: Record) -> None:
+def limit_change(command: Floats, before: Floats, kind: int, limits: Record) -> None:
+    """Bring a command within the acceleration that can follow the one before."""
     most = limits.change[kind]
     if most == math.inf:
         return

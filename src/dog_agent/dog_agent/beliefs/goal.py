@@ -128,3 +128,8 @@ def goal_circle(goal: Record) -> dict[str, Any]:
 def place_after(goal: Record, time: float) -> tuple[float, float]:
     """Return where the goal should be this many seconds from now."""
     return goal.x[_PLACE] + time * goal.x[_VELOCITY], goal.y[_PLACE] + time * goal.y[_VELOCITY]
+
+
+@kernel
+def velocity_of(goal: Record) -> tuple[float, float]:
+    return goal.x[_VELOCITY], goal.y[_VELOCITY]

@@ -26,7 +26,7 @@ _PARALLAX = 0.03  # the angle in radians at which two lines of sight to the goal
 @lean_kernel
 def start(track: Record, own: Record, x: float, y: float, rules: Record) -> None:
     """Place a new sheep in the direction (x, y), at a range that is only a guess."""
-    guess = min(2.0 * rules.max_reach, rules.clear_sight)
+    guess = min(3.0 * rules.span, rules.clear_sight)
     track.x, track.y, track.variance = own.x + guess * x, own.y + guess * y, guess * guess
     track.step_x = track.step_y = 0.0
     covariance = track.bearings.covariance
@@ -60,7 +60,7 @@ def cross(track: Record, x: float, y: float, bearing: float, rules: Record) -> N
     along_x, along_y, covariance = math.cos(bearing), math.sin(bearing), track.bearings.covariance
     distance = (track.x - x) * along_x + (track.y - y) * along_y
     if distance < rules.radius:  # The filter has put it behind the observer.
-        distance = rules.max_standoff
+        distance = 0.3 * rules.span
         track.x, track.y = x + distance * along_x, y + distance * along_y
         covariance[0, 0] += distance * distance
         covariance[1, 1] += distance * distance

@@ -17,9 +17,11 @@ from dog_agent.beliefs.senses import UNKNOWN, error_of, is_repeat
 from dog_agent.beliefs.team import TEAM
 from dog_agent.collie.bearings import BASELINE, triangulate
 from dog_agent.collie.choice import choose_sheep
-from dog_agent.collie.flight import FLIGHT, learn_flight, standoff_of
-from dog_agent.collie.moving import heading_for, resting_place, station_behind
-from dog_agent.collie.parameters import CollieParameters, Knowledge, at_stage, knowledge_of
+from dog_agent.collie.coasting import COASTING, learn_coasting
+from dog_agent.collie.flight import FLIGHT, learn_flight
+from dog_agent.collie.latency import PREDICTOR, note_command, predict_pose
+from dog_agent.collie.moving import heading_for
+from dog_agent.collie.parameters import CollieParameters, Knowledge, for_goal, knowledge_of
 from dog_agent.collie.radio import PEER_COLUMNS, listen, speak
 from dog_agent.collie.search import (
     SEARCH,
@@ -30,8 +32,10 @@ from dog_agent.collie.search import (
     place_of,
     widen,
 )
+from dog_agent.collie.split import divide_herd
+from dog_agent.collie.stations import driving_station, resting_station
 from dog_agent.collie.tracks import HERD, follow_herd
-from dog_agent.collie.ways import WAYS, aim_at, plan_ways
+from dog_agent.collie.ways import WAYS, aim_at, plan_defence, plan_ways
 from sheepdog_core.agents.behaviour import CompiledBehaviour
 from sheepdog_core.agents.explanation import Explanation
 from sheepdog_core.agents.percepts import (
@@ -39,9 +43,12 @@ from sheepdog_core.agents.percepts import (
     Percepts,
     goal_in,
     radio_of,
+    second_goal_in,
     seen_by,
     sees_goal,
+    sees_second_goal,
     to_body,
+    to_odometry,
 )
 from sheepdog_core.arrays import Floats, Record, Records, record_type
 from sheepdog_core.geometry import length, rotated, unit
@@ -50,7 +57,6 @@ from sheepdog_core.scenario import Scenario
 from sheepdog_core.scenario.species_schema import MAX_DOGS
 from sheepdog_core.settings import Point
 
-_REST = 2.5  # an idle dog keeps this many flight distances from the sheep
 _HELD_OFF = 0.4  # a detour at an angle with a lower cosine than this gains almost no ground
 _SCAN_EVERY, _SCAN_FOR = 80, 16  # steps: a driving dog turns a narrow camera right round
 
@@ -69,29 +75,51 @@ def _follow_goal(dog: Record, own: Record, seen: Records, rules: Record) -> None
         note_sighting(dog.goal, own, seen, error_of(sighting, rules) + noise, rules)
 
 
+@kernel
+def _plan(dog: Record, own: Record, seen: Records, known: Knowledge) -> bool:
+    """Give each sheep its way. Tell whether the dog knows of all the goals that this needs."""
+    rules = for_goal(known, own.stage, 0).rules[0]
+    if sees_second_goal(seen):
+        second = second_goal_in(seen)
+        x, y = to_odometry(own, second.x, second.y)
+        aim_at(dog.ways[1], x, y, known)
+    if dog.goal.known:
+        x, y = place_after(dog.goal, 0.0)
+        aim_at(dog.ways[0], x, y, known)
+    if not dog.goal.known or (rules.second_share and not dog.ways[1].planned):
+        return False
+    if rules.defends:
+        plan_defence(dog, known)
+        return True
+    if rules.second_share:
+        divide_herd(dog.herd, dog.ways, rules)
+    for part in range(2 if rules.second_share else 1):
+        plan_ways(dog, part, own.step, for_goal(known, own.stage, part))
+    return True
+
+
 @lean_kernel
-def _choose_station(dog: Record, own: Record, peers: Floats, knowledge: Knowledge) -> Point:
+def _choose_station(
+    dog: Record, own: Record, peers: Floats, has_plan: bool, knowledge: Knowledge
+) -> Point:
     """Drive a sheep if one needs it, or else search, or else wait near the goal."""
     rules, search, sides = knowledge.rules[0], dog.search, knowledge.roadmap.sides
     knows_sheep = False
     for track in dog.herd.tracks[: dog.herd.used]:
         knows_sheep |= track.status != UNKNOWN
-    is_lost = not (knows_sheep and dog.goal.known)
-    centre = (dog.ways.x, dog.ways.y) if dog.goal.known else (search.x, search.y)
-    if dog.goal.known:
+    centre = (dog.ways[0].x, dog.ways[0].y) if dog.goal.known else (search.x, search.y)
+    dog.target = choose_sheep(dog, own, peers, rules) if has_plan else -1
+    if has_plan:
         widen(search, dog.herd, own, peers, centre)
-        plan_ways(dog.ways, dog.herd, own.step, dog.target, knowledge)
-        dog.target = choose_sheep(dog, own, peers, rules)
     if dog.target >= 0:
-        target = dog.herd.tracks[dog.target]
-        return station_behind(own, target, dog.herd, standoff_of(dog.flight, target, rules), sides)
-    choose_cell(search, own, peers, centre, is_lost, rules)
+        return driving_station(dog, own, sides, rules)
+    if rules.defends and has_plan:
+        search.aim = -1  # The sheep come to it.
+    else:
+        choose_cell(search, own, peers, centre, not (knows_sheep and has_plan), rules)
     if search.aim >= 0:
         return place_of(search, search.aim)
-    rest = min(_REST * dog.flight.reach, rules.max_reach, rules.clear_sight)
-    if length(own.x - centre[0], own.y - centre[1]) > max(rules.sight, 2.0 * rest):
-        return centre
-    return resting_place(own, dog.herd, rest, sides)
+    return resting_station(dog, own, peers, centre, sides, rules)
 
 
 @kernel
@@ -105,7 +133,7 @@ def _velocity(dog: Record, own: Record, peers: Floats, knowledge: Knowledge) -> 
     x, y = dog.heading_x, dog.heading_y = heading_for(dog, own, peers, (x, y), roadmap.sides, rules)
     x, y = rotated(x, y, math.cos(own.heading), -math.sin(own.heading))
     dog.is_held_off = x * dog.straight_x + y * dog.straight_y < _HELD_OFF
-    dog.speed = min(rules.speed, left / rules.lag, rules.axis_speed / max(abs(x), abs(y), 0.5))
+    dog.speed = min(rules.speed, left / rules.lag, rules.max_axis_speed / max(abs(x), abs(y), 0.5))
     return dog.speed * x, dog.speed * y
 
 
@@ -128,7 +156,7 @@ def _decide(percepts: Percepts, memory: Records, known: Knowledge) -> Floats:
         dog, own, seen = memory[index], percepts.agents[index], seen_by(percepts, index)
         radio = radio_of(percepts, index)
         peers = dog.peers[: len(radio)]
-        knowledge = at_stage(known, own.stage)
+        knowledge = for_goal(known, own.stage, 0)
         rules = knowledge.rules[0]
         if heed_call(dog.goal, own, rules):
             dog.started = dog.baseline.known = False  # so that it searches afresh
@@ -139,13 +167,17 @@ def _decide(percepts: Percepts, memory: Records, known: Knowledge) -> Floats:
             lay_grid(dog.search, x, y, rules)
         follow_herd(dog.herd, own, seen, knowledge.screens, rules)
         listen(dog, own, seen, radio, rules)
-        learn_flight(dog, own, peers, rules)
+        before = to_odometry(own, -own.vx * rules.period, -own.vy * rules.period)
+        learn_flight(dog, before, peers, knowledge.roadmap.sides, rules)
+        learn_coasting(dog, before, peers, rules)
         note_view(dog, own, seen, peers, knowledge.screens, rules)
-        if dog.goal.known:
-            x, y = place_after(dog.goal, 0.0)
-            aim_at(dog.ways, x, y, knowledge)
-        dog.station_x, dog.station_y = _choose_station(dog, own, peers, knowledge)
-        velocities[index, 0], velocities[index, 1] = _velocity(dog, own, peers, knowledge)
+        has_plan = _plan(dog, own, seen, known)
+        predict_pose(dog.predictor, own, rules)
+        pose = dog.predictor.pose[0]
+        dog.station_x, dog.station_y = _choose_station(dog, pose, peers, has_plan, knowledge)
+        velocity = _velocity(dog, pose, peers, knowledge)
+        velocities[index, 0], velocities[index, 1] = velocity
+        note_command(dog.predictor, own, velocity, rules)
         dog.gaze = _gaze(dog, own, rules)
         speak(dog, own, sees_goal(seen), rules)
     return velocities
@@ -164,7 +196,9 @@ class Collie(CompiledBehaviour):
         baseline=BASELINE,
         herd=HERD,
         flight=FLIGHT,
-        ways=WAYS,
+        coasting=COASTING,
+        ways=(WAYS, (2,)),  # to the goal, and to the second
+        predictor=PREDICTOR,
         search=SEARCH,
         team=TEAM,
         peers=(float, (MAX_DOGS, PEER_COLUMNS)),
@@ -174,6 +208,9 @@ class Collie(CompiledBehaviour):
         told=np.int64,  # the index of the track of which it last sent news
         station_x=float,  # where it is going
         station_y=float,
+        push_x=float,  # the direction in which it will push its sheep from there
+        push_y=float,
+        squeeze=float,  # the share of its distances that it keeps while a wall holds its sheep
         heading_x=float,  # the direction in which it last ran
         heading_y=float,
         straight_x=float,  # that in which it would have run, but for the sheep, in its body frame
@@ -196,7 +233,7 @@ class Collie(CompiledBehaviour):
         if dog.target >= 0:
             sheep = dog['herd']['tracks'][dog.target]
             place = points['sheep'] = sheep['x'], sheep['y']
-            goal = dog['ways']['x'], dog['ways']['y']
+            goal = dog['ways'][sheep['part']]['x'], dog['ways'][sheep['part']]['y']
             lines["sheep's way"] = route(parameters.roadmap, place, goal)
             is_behind = math.dist(here, station) < 0.5 * math.dist(place, station)
             activity = 'driving' if is_behind else 'flanking'

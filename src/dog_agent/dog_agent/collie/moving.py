@@ -1,10 +1,11 @@
-"""Where to stand, and how to get there without turning sheep back."""
+"""How to get to a station without turning sheep back."""
 
 import math
 
-from dog_agent.beliefs.roadmap import end_of, is_open, open_share
+from dog_agent.beliefs.roadmap import is_open
 from dog_agent.beliefs.senses import UNKNOWN
 from dog_agent.collie.radio import PEER_X, PEER_Y
+from dog_agent.collie.split import is_at_seam
 from sheepdog_core.arrays import Floats, Record
 from sheepdog_core.geometry import length, rotated, unit
 from sheepdog_core.kernels import lean_kernel
@@ -12,51 +13,9 @@ from sheepdog_core.settings import Point
 
 _TURN, _TURNS = math.radians(15.0), 9  # it tries headings this far apart, this many to each side
 _INTRUSION = 6.0  # the cost of running straight at a sheep; a right angle off its way costs 1
-_LEAST_ROOM = 0.6  # behind a sheep, as a share of the standoff
 _WARY = 0.1  # below this cosine between its push and its sheep's way, it starts to keep its berth
+_SEAM = 0.5  # it cuts a flock whose two parts are within this many flight distances
 _STEADINESS = 0.3  # the cost of a right angle off its last heading
-
-
-@lean_kernel
-def station_behind(
-    own: Record, target: Record, herd: Record, standoff: float, sides: Floats
-) -> Point:
-    """Return the place behind a sheep from which the dog is `standoff` from it and its neighbours.
-
-    Where a wall is in the way, the place moves round, and rather to the side where the dog is.
-    """
-    side = math.copysign(1.0, (own.x - target.x) * target.way_y - (own.y - target.y) * target.way_x)
-    smallest_lack, best = math.inf, (0.0, 0.0)
-    for sixteenths in (0, 1, 2, -1, 3, -2, 4, -3, 5, -4):
-        turn = side * sixteenths * math.tau / 16.0
-        x, y = rotated(-target.way_x, -target.way_y, math.cos(turn), math.sin(turn))
-        to_x, to_y = target.x + standoff * x, target.y + standoff * y
-        lacking = max(_LEAST_ROOM - open_share(sides, target.x, target.y, to_x, to_y), 0.0)
-        if lacking < smallest_lack:
-            smallest_lack, best = lacking, (x, y)
-        if lacking == 0.0:
-            break
-    back = standoff
-    for track in herd.tracks[: herd.used]:
-        x, y = track.x - target.x, track.y - target.y
-        along, across = x * best[0] + y * best[1], x * best[1] - y * best[0]
-        if track.status != UNKNOWN and abs(across) < standoff and along < 2.0 * standoff:
-            back = max(back, along + math.sqrt(standoff * standoff - across * across))
-    return end_of(sides, target.x, target.y, back * best[0], back * best[1])
-
-
-@lean_kernel
-def resting_place(own: Record, herd: Record, distance: float, sides: Floats) -> Point:
-    """Return a place farther from the sheep within `distance`, or the dog's own if none is."""
-    x = y = deepest = 0.0
-    for track in herd.tracks[: herd.used]:
-        depth = distance - length(track.x - own.x, track.y - own.y)
-        if track.status != UNKNOWN and depth > 0.0:
-            away_x, away_y = unit(own.x - track.x, own.y - track.y)
-            x, y, deepest = x + depth * away_x, y + depth * away_y, max(deepest, depth)
-    x, y = unit(x, y)
-    deepest *= 0.9 * open_share(sides, own.x, own.y, own.x + deepest * x, own.y + deepest * y)
-    return own.x + deepest * x, own.y + deepest * y
 
 
 @lean_kernel
@@ -75,14 +34,16 @@ def _give_berths(dog: Record, own: Record, berth: float, run: float, rules: Reco
 
     Once the dog pushes a sheep the right way, it may come as near as it will be at its station.
     """
-    target = dog.herd.tracks[dog.target]
+    squeeze = dog.squeeze if dog.target >= 0 else 1.0
+    if dog.target >= 0 and rules.second_share and is_at_seam(dog, _SEAM * dog.flight.reach):
+        berth = 0.0
     for track in dog.herd.tracks[: dog.herd.used]:
         x, y, track.berth = track.x - own.x, track.y - own.y, 0.0
         if track.status != UNKNOWN and length(x, y) < run + max(berth, rules.clearance):
             at_end = min(0.9 * length(track.x - dog.station_x, track.y - dog.station_y), berth)
-            push = (x * target.way_x + y * target.way_y) / length(x, y)
+            push = (x * dog.push_x + y * dog.push_y) / length(x, y)
             wrong = min(max((_WARY - push) / 0.5, 0.0), 1.0) if dog.target >= 0 else 0.0
-            track.berth = max(at_end + wrong * (berth - at_end), 0.8 * rules.clearance)
+            track.berth = max(at_end + wrong * (berth - at_end), 0.8 * rules.clearance) * squeeze
 
 
 @lean_kernel

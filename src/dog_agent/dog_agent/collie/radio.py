@@ -7,21 +7,25 @@ from dog_agent.beliefs.senses import IN_SIGHT, UNKNOWN
 from dog_agent.beliefs.team import SILENT, STATUS, X, Y, align_frames, reported
 from dog_agent.collie.bearings import cross
 from dog_agent.collie.tracks import claim, locate, track_at, track_of
+from sheepdog_core.agents.percepts import ANONYMOUS, to_odometry
 from sheepdog_core.arrays import Floats, Record, Records
 from sheepdog_core.geometry import length
+from sheepdog_core.herd import DOG
 from sheepdog_core.kernels import lean_kernel
 
 # The further words of a message.
 _SHEEP_X, _SHEEP_Y, _NEWS, _NEWS_X, _NEWS_Y = range(3, 8)
 # The status is the number of the sheep that it drives plus this, or else one less than this.
-_DRIVING = 2
+# Its fraction is the band of the dog's flight distance, out of these.
+_DRIVING, BANDS = 2, 64
 # The news is of the sheep with this number plus 1, or of the goal, or 0.
 _GOAL = -1
 _GOAL_EVERY = 8  # steps
 _SAME_SHEEP = 3.0  # a sheep that is told of is a known one within this many deviations
 
-# The columns of `peers`: what a dog knows of the others. They are NaN for itself and the silent.
-PEER_X, PEER_Y, PEER_SHEEP, PEER_COLUMNS = range(4)
+# The columns of `peers`: what a dog knows of the others. They are NaN for itself and the silent,
+# but for the place of one that it sees.
+PEER_X, PEER_Y, PEER_SHEEP, PEER_BAND, PEER_COLUMNS = range(5)
 
 
 @lean_kernel
@@ -32,10 +36,11 @@ def listen(dog: Record, own: Record, seen: Records, radio: Floats, rules: Record
     for peer in range(len(radio)):
         message, row = radio[peer], dog.peers[peer]
         if peer == own.number or message[STATUS] == SILENT:
-            row[PEER_X] = row[PEER_Y] = row[PEER_SHEEP] = math.nan
+            row[PEER_X] = row[PEER_Y] = row[PEER_SHEEP] = row[PEER_BAND] = math.nan
             continue
         row[PEER_X], row[PEER_Y] = reported(dog.team, radio, peer, X)
-        driven = message[STATUS] - _DRIVING
+        driven, band = message[STATUS] // 1.0 - _DRIVING, message[STATUS] % 1.0 * BANDS
+        row[PEER_BAND] = band if band and rules.shares else math.nan
         row[PEER_SHEEP] = driven if rules.shares_numbers else -1.0
         if not rules.shares:
             continue
@@ -52,6 +57,11 @@ def listen(dog: Record, own: Record, seen: Records, radio: Floats, rules: Record
                     row[PEER_SHEEP] = ours
             elif word == _NEWS_X and message[_NEWS] == _GOAL and own.step >= dog.goal.stale_until:
                 _hear_of_goal(dog.goal, x, y, error, rules)
+    for other in seen:
+        is_dog = rules.has_range and other.kind == DOG and other.number != ANONYMOUS
+        if is_dog and radio[other.number, STATUS] == SILENT:  # It still alarms the sheep.
+            row = dog.peers[other.number]
+            row[PEER_X], row[PEER_Y] = to_odometry(own, other.x, other.y)
 
 
 @lean_kernel
@@ -89,6 +99,7 @@ def speak(dog: Record, own: Record, sees_goal: bool, rules: Record) -> None:
     """Write the dog's message. Its news is of each sheep in sight in turn."""
     message, target = dog.radio, dog.herd.tracks[dog.target]
     message[STATUS] = _DRIVING + (max(target.number, 0) if dog.target >= 0 else -1)
+    message[STATUS] += dog.flight.band / BANDS
     message[X], message[Y] = own.x, own.y
     if not rules.has_range:
         # Each further word is a sheep's number plus 1, and its bearing as a fraction of a turn.

@@ -41,7 +41,7 @@ def lay_grid(search: Record, x: float, y: float, rules: Record) -> None:
     """Cover the arena, or else the ground round (x, y)."""
     west, south, east, north = rules.bounds[0], rules.bounds[1], rules.bounds[2], rules.bounds[3]
     if math.isnan(west):
-        search.x, search.y, search.cell = x, y, min(rules.clear_sight, rules.max_reach / 3.0)
+        search.x, search.y, search.cell = x, y, min(rules.clear_sight, rules.span)
     else:
         search.x, search.y = (west + east) / 2.0, (south + north) / 2.0
         search.cell = max(east - west, north - south) / _ACROSS
@@ -80,7 +80,7 @@ def note_view(
                     search.looked[cell] = own.step + 1
     if rules.shares and dog.goal.known:
         for peer in range(own.step % _PLAN_EVERY, len(peers), _PLAN_EVERY):
-            if not math.isnan(peers[peer, PEER_X]):
+            if not math.isnan(peers[peer, PEER_SHEEP]):
                 place = peers[peer, PEER_X], peers[peer, PEER_Y]
                 _note_peer_view(search, place, own.step, screens, rules)
 

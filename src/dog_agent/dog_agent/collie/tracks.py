@@ -37,10 +37,15 @@ TRACK = record_type(
     read_y=float,
     unseen=np.int64,  # steps since the last news of it
     doubt=float,  # the evidence that it is not where it should be, from 0 to 1
+    part=np.int64,  # 1 if it belongs in the second goal
+    saving=float,  # how much nearer that is than the first
     way_left=float,
     way_x=float,  # the direction in which it should go
     way_y=float,
     edge=float,  # the way that it has left when it crosses into the goal
+    core=float,  # the part of that which its flock needs for itself
+    pinned=float,  # steps for which a wall has kept the dog from getting behind it
+    left_until=float,  # the step up to which the dog then prefers other sheep
     berth=float,  # how wide the dog passes it
     bearings=BEARING_FILTER,
 )
@@ -49,9 +54,10 @@ HERD = record_type(
     tracks=(TRACK, TRACKS),
 )
 
-_DRIFT_SMOOTHING = 0.02  # the share of a new velocity that is applied in a step
+DRIFT_SMOOTHING = 0.02  # the share of a new velocity that is applied in a step
 _WANDER = 0.5  # of a sheep in a step without news, in the dog's strides
 _CARRIED = 0.5  # hidden sheep move at this share of the speed of those in sight
+_FLOCK = 20.0  # if they are within this many radii of their centre
 _SLIP = 0.15  # the error of a reported step, as a share of it
 _LIGHT_NOISE, _SHADED_NOISE = 0.15, 1.0  # the errors of a light, as shares of its range
 _MISSES = 3.0  # steps in clear view before a sensor that misses nothing gives a sheep up
@@ -60,6 +66,12 @@ _MISSES = 3.0  # steps in clear view before a sensor that misses nothing gives a
 @accessor
 def track_of(herd: Record, number: int) -> Record:
     return herd.tracks[number % TRACKS]
+
+
+@lean_kernel
+def inner_edge(track: Record, share: float) -> float:
+    """Return a sheep's way left at a share of the room that its flock has in the goal."""
+    return float((1.0 - share) * track.core + share * track.edge)
 
 
 @lean_kernel
@@ -127,8 +139,8 @@ def follow_herd(herd: Record, own: Record, seen: Records, screens: Floats, rules
     if rules.has_range:
         _carry_hidden(herd, rules)
     for track in herd.tracks[: herd.used]:
-        track.drift_x += _DRIFT_SMOOTHING * (track.vx - track.drift_x)
-        track.drift_y += _DRIFT_SMOOTHING * (track.vy - track.drift_y)
+        track.drift_x += DRIFT_SMOOTHING * (track.vx - track.drift_x)
+        track.drift_y += DRIFT_SMOOTHING * (track.vy - track.drift_y)
         if track.status == HIDDEN and _is_in_view(track, own, seen, screens, rules):
             track.doubt += (1.0 - rules.miss_rate) ** 2 / _MISSES
             track.status = UNKNOWN if track.doubt >= 1.0 else HIDDEN
@@ -162,7 +174,7 @@ def _read(track: Record, own: Record, x: float, y: float, noise: float, rules: R
 @lean_kernel
 def _carry_hidden(herd: Record, rules: Record) -> None:
     """Move the hidden sheep that are near those in sight with them, and let the others stop."""
-    count, x, y, vx, vy, near = 0, 0.0, 0.0, 0.0, 0.0, 2.0 * rules.max_standoff
+    count, x, y, vx, vy, near = 0, 0.0, 0.0, 0.0, 0.0, _FLOCK * rules.radius
     for track in herd.tracks[: herd.used]:
         if track.status == IN_SIGHT:
             count, x, y, vx, vy = count + 1, x + track.x, y + track.y, vx + track.vx, vy + track.vy

@@ -3,7 +3,7 @@
 import math
 
 from sheepdog_core.agents.percepts import Percepts, seen_by, sheep_centre
-from sheepdog_core.arrays import Floats, Records
+from sheepdog_core.arrays import Floats, Record, Records
 from sheepdog_core.geometry import capped, clipped, length, rotated, wrapped
 from sheepdog_core.kernels import kernel, lean_kernel
 
@@ -19,17 +19,22 @@ def steer(velocities: Floats, agents: Records, controls: Records, commands: Floa
         x, y = velocities[index, 0], velocities[index, 1]
         if not math.isfinite(x * x + y * y):
             return -1 - index
-        x, y = clipped(x, control.max_axis_speed), clipped(y, control.max_axis_speed)
-        x, y = capped(x, y, control.max_speed)
-        turn = 0.0
-        if control.differential and length(x, y) > 0.0:
-            turn = control.proportional * math.atan2(y, x)
-            turn -= control.derivative * agents[index].turn_rate
-            turn = clipped(turn, control.max_turn_rate)
-            # Drive only the part that lies ahead, so a robot turns on the spot before it sets off.
-            x, y = max(x, 0.0), 0.0
-        commands[index, 0], commands[index, 1], commands[index, 2] = x, y, turn
+        command = command_for(x, y, agents[index].turn_rate, control)
+        commands[index, 0], commands[index, 1], commands[index, 2] = command
     return 0
+
+
+@lean_kernel
+def command_for(
+    x: float, y: float, turn_rate: float, control: Record
+) -> tuple[float, float, float]:
+    x, y = clipped(x, control.max_axis_speed), clipped(y, control.max_axis_speed)
+    x, y = capped(x, y, control.max_speed)
+    if not (control.differential and length(x, y) > 0.0):
+        return x, y, 0.0
+    turn = control.proportional * math.atan2(y, x) - control.derivative * turn_rate
+    # Drive only the part that lies ahead, so a robot turns on the spot before it sets off.
+    return max(x, 0.0), 0.0, clipped(turn, control.max_turn_rate)
 
 
 @kernel

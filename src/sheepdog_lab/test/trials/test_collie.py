@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from occlusion_sim.simulation import Simulation
-from sheepdog_core.loading import load_scenario
+from sheepdog_core.loading import load_scenario, scenario_from_document
 from sheepdog_lab.trials.trial import run_trial
 
 TASKS = Path(__file__).parents[4] / 'config/suites/herding-1'
@@ -16,11 +16,80 @@ def task(name, keys=None):
     return load_scenario(TASKS / f'{name}.yaml', {'dog.strategy': 'collie'} | (keys or {}))
 
 
+def sealed_task(name, keys):
+    path = TASKS.with_name('herding-2') / f'{name}.yaml'
+    return load_scenario(path, {'dog.strategy': 'collie', 'dog.sealed': True, 'seed': 1000} | keys)
+
+
 @pytest.mark.parametrize(
     'name', ['paper', 'wall', 'two_flocks', 'strombom', 'ewes', 'camera', 'lama', 'li', 'covone']
 )
 def test_its_defaults_succeed_on_the_benchmark(name):
     assert run_trial(task(name), until_success=True)['success']
+
+
+@pytest.mark.parametrize(
+    ('name', 'steps'),
+    [('ghosts', 1500), ('radio', 1500), ('split', 1200), ('defend', 1500), ('follow', 2500)],
+)
+def test_its_defaults_succeed_on_the_sealed_suite(name, steps):
+    assert run_trial(sealed_task(name, {'steps': steps}))['success']
+
+
+@pytest.mark.parametrize('name', ['nalepka', 'sebastian'])
+def test_it_needs_no_scale(name):
+    """Powers of two leave the rounding as it is. Only `units.scale` stays behind."""
+    keys = sealed_task(name, {'steps': 3000}).document
+    del keys['dog']['collie']
+    steps = [
+        run_trial(scenario_from_document(keys, {'units.length': length, 'units.scale': scale}))
+        for length, scale in ((1, keys['units']['scale']), (128, 1), (1 / 128, 1))
+    ]
+    assert steps[0]['success']
+    assert len({summary['success_step'] for summary in steps}) == 1
+
+
+def after(scenario, steps):
+    simulation = Simulation(scenario)
+    for _ in range(steps):
+        simulation.step()
+    return simulation
+
+
+def test_it_learns_the_flight_of_sheep_that_are_far_slower_than_it():
+    keys = {'sheep.count': 10, 'sheep.strombom.flight_radius': 30, 'sheep.strombom.speed': 0.1}
+    flight = after(task('strombom', keys), 600).dogs.memory['flight']
+    assert flight['reach'][0] == pytest.approx(30, rel=0.35)
+
+
+@pytest.mark.parametrize(('name', 'least', 'most'), [('real_sheep', 2, 15), ('ewes', 0, 0.5)])
+def test_it_learns_for_how_many_seconds_a_herd_coasts(name, least, most):
+    coasting = after(load_scenario(name, {'dog.strategy': 'collie'}), 1500).dogs.memory['coasting']
+    assert least <= coasting['time'][0] <= most
+
+
+def test_it_gets_sheep_out_of_a_corner():
+    keys = {
+        'seed': 1000,
+        'contact': True,
+        'arena.boundary': [[-2000, -2000], [2000, 2000]],
+        'sheep': {'model': 'lama', 'count': 3, 'start': [[1800, 1800], [1950, 1950]]},
+        'sheep.lama': {'diffusion': 1, 'flight_radius': 600, 'repulsion': 0.4},
+    }
+    assert run_trial(task('paper', keys), until_success=True)['success']
+
+
+def test_it_leaves_a_wide_flock_centred_in_a_small_room():
+    keys = {'dog.strategy': 'collie', 'goal.success.until_end': True}
+    runs = [run_trial(load_scenario('turtlebots', keys | {'seed': seed})) for seed in range(6)]
+    assert all(run['success'] for run in runs)
+
+
+def test_the_keys_that_a_released_scenario_holds_still_count():
+    keys = {'speed': 1.2, 'max_reach': 20, 'max_standoff': 15, 'flock_radius': 75}
+    simulation = after(task('strombom', {'dog.collie': keys}), 20)
+    assert simulation.dogs.memory['flight']['reach'][0] == 20
+    assert np.hypot(*simulation.dogs.commands[0, :2]) == pytest.approx(1.2)
 
 
 def test_it_pens_a_herd():
@@ -47,10 +116,8 @@ def test_it_rests_once_it_has_centred_a_flock_that_is_too_wide_for_the_goal(cent
 @pytest.mark.parametrize('flight_radius', [15, 50])
 def test_it_learns_how_far_the_sheep_flee(flight_radius):
     keys = {'sheep.count': 10, 'sheep.strombom.flight_radius': flight_radius}
-    simulation = Simulation(task('strombom', keys))
-    for _ in range(400):
-        simulation.step()
-    assert simulation.dogs.memory['flight']['reach'][0] == pytest.approx(flight_radius, rel=0.35)
+    flight = after(task('strombom', keys), 400).dogs.memory['flight']
+    assert flight['reach'][0] == pytest.approx(flight_radius, rel=0.35)
 
 
 @pytest.mark.parametrize('seed', [0, 4])
