@@ -41,7 +41,8 @@ def shortened(words):
     if command == 'sweep':
         return [*words, '--set', STEPS, '--trials', '1', '--workers', '1']
     if command in FEWER:
-        return [*words, '--set', STEPS, '--trials=1', '--workers=1', *FEWER[command]]
+        fewer = () if '--task' in words else FEWER[command]
+        return [*words, '--set', STEPS, '--trials=1', '--workers=1', *fewer]
     if command == 'replay':
         return [*words, '--rate', '0']
     return [*words, '--set', STEPS] if command == 'trial' else words
