@@ -10,6 +10,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from time import monotonic
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -51,7 +52,10 @@ if TYPE_CHECKING:
 MOST_ATTEMPTS = 5  # at one trial, in one command
 _POLL_SECONDS = 0.1
 _LINGER_SECONDS = 0.5  # in which the last events and false stops reach the bag
+_REMINDER_SECONDS = 20  # between the lines that say what the robots are doing
 _MOST_LINES = 100  # that are read at a time; a terminal gives them one by one
+_IF_BUSY = 'a busy computer disturbs emulated robots, so leave a core free for them'
+_CHEAPER = ', or do without the camera, as with --robots turtlebots_mocap and a new --out'
 _PROMPT = "to arm, leave the floor and press Enter. 'sheepdog robots' has the other actions"
 
 
@@ -84,6 +88,8 @@ class RobotTrials:
             for number, seed in itertools.product(range(len(design.variants)), design.seeds)
         }
         self._launch = contextlib.ExitStack()
+        if options.workers or options.scheduler:
+            say('robots run one trial at a time; the workers only simulate each trial afterwards')
 
     def run(self, trials: Iterable[Trial]) -> Iterator[TrialResult]:
         self._attempts.read_new()
@@ -188,18 +194,25 @@ class RobotTrials:
                     say(f'{title}: {outcome}, in {attempt.bag}')
                     return attempt
                 say(f'{title}: disturbed, and kept in {attempt.bag}: {attempt.notes}')
-        fix = 'leave a core free for the emulator' if self._is_emulated else 'mend the cause'
-        raise RunError(f'{title}: was disturbed {MOST_ATTEMPTS} times; {fix}, and then resume')
+                if self._is_emulated:
+                    say(_IF_BUSY + (_CHEAPER if self._roster.camera else ''))
+        raise RunError(f'{title}: was disturbed {MOST_ATTEMPTS} times; mend the cause, and resume')
 
 
 def _attend(series: 'SeriesClient', check: Callable[[], None], until: Callable[[], bool]) -> None:
     """Wait, and tell the operator what to do. Only a bare Enter in answer to that arms."""
     from hw_bridge.ros.console import arm
 
-    shown = ''
+    shown, activity, since, due = '', '', 0.0, 0
     while not until():
         series.listen(_POLL_SECONDS)
         check()
+        now = monotonic()
+        if series.activity != activity:
+            activity, since, due = series.activity, now, _REMINDER_SECONDS
+        if activity and now - since >= due:
+            say(f'{activity}, for {due} s')
+            due += _REMINDER_SECONDS
         typed, advice = _typed(), series.advice
         if advice and (advice != shown or typed.strip()):  # A typed "stop" must not arm.
             say(f'{advice}{series.faults}')

@@ -388,7 +388,7 @@ def test_no_false_pose_takes_a_robot_half_a_metre_on_or_through_the_fence(
     launch.process.send_signal(signal.SIGINT)
     launch.wait()
     main(['analyze', str(tmp_path / 'bag')])
-    assert 'sheep_0 was out' in capsys.readouterr().err
+    assert re.search(r'sheep_0(, .* each)? was out', capsys.readouterr().err)
 
 
 def test_a_robot_that_takes_another_message_type_is_not_armed(start, join, stand_in, tmp_path):

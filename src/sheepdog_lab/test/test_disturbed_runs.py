@@ -149,6 +149,28 @@ def test_a_paused_copy_with_another_tag_is_still_a_copy(write_bag, tmp_path, cap
     assert 'are copies' in output_of(capsys, *words, '--out', tmp_path / 'out').err
 
 
+def test_robots_with_one_cause_share_a_note(write_bag, tmp_path):
+    def edit(step, topic, message):
+        if topic == topics.STATE and step == 5:
+            message.x[:2] = np.nan
+        return with_false_stops(lambda *_: {'dog_0': 2, 'sheep_1': 2})(step, topic, message)
+
+    causes = ('0: no /sheep_0/pose', '1: no /sheep_1/odom', '2: no /sheep_2/pose')
+    events = [(41, 'robot_out', f'sheep_{each}') for each in causes]
+    events += [(50, 'robot_out', 'dog_0: no /dog_0/pose')]
+    bag = write_bag(tmp_path / 'bag', SCENARIO, backend='emulated', events=events, edit=edit)
+    out = 'out for 10 of 50 steps (steps 41 to 50)'
+    assert load(bag).notes == [
+        f'sheep_0, sheep_2 each was {out}, dog_0 was out for 1 of 50 steps (step 50): no /*/pose',
+        f'sheep_1 was {out}: no /sheep_1/odom',
+        (
+            'positions were unknown: sheep_0, sheep_1 each for 1 step; '
+            'each step is measured on those known'
+        ),
+        'the robots made 4 false stops: dog_0, sheep_1 each made 2',
+    ]
+
+
 def test_the_faults_of_robots_are_counted(bags):
     run = load(bags / 'robots/faulty')
     assert run.notes == run.summary['disturbances']

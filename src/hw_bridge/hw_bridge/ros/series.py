@@ -17,6 +17,7 @@ from sheepdog_ros.runtime.qos import LOGGED, latched
 
 # Seconds for which advice must have held before it is given. Robots are unfit while nodes start.
 _STEADY, _STARTING = 1.0, 15.0
+_ACTIVITIES = {FleetStatus.RETURNING: 'driving to the starts', FleetStatus.ARMED: 'herding'}
 
 
 class SeriesClient:
@@ -64,6 +65,10 @@ class SeriesClient:
             return ''
         is_starting = self._run == 0 and time.monotonic() - self._first_heard < _STARTING
         return '' if self.faults and is_starting else f'{self._fleet.state}: {reason}'
+
+    @property
+    def activity(self) -> str:
+        return _ACTIVITIES.get(self._fleet.state, '')
 
     @property
     def faults(self) -> str:

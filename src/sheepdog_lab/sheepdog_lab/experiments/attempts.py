@@ -27,6 +27,7 @@ from sheepdog_lab.measures.disturbances.records import (
 )
 from sheepdog_lab.runs.from_bag import runs_in_bag
 from sheepdog_lab.runs.run import Run
+from sheepdog_ros.graph import topics
 from sheepdog_ros.graph.messages import herd_from_message
 
 ATTEMPTS_NAME = 'attempts.csv'
@@ -82,7 +83,7 @@ class Attempts:
         for path in (path for path in bags_in(self.bags) if path not in known):
             try:
                 self.all.append(self._read(path))
-            except SheepdogError as error:  # as when a launch ended on the way to the starts
+            except SheepdogError as error:
                 self._unreadable[path] = str(error).removeprefix(f'{path}: ')
         if self.all or self._unreadable:
             self._write()
@@ -92,6 +93,9 @@ class Attempts:
         return next((a for a in self.all if a.counts and a.result[:2] == (number, seed)), None)
 
     def _read(self, path: Path) -> Attempt:
+        with Bag(path) as bag:
+            if all(topic.name != topics.STATE for topic, _, _ in bag.messages()):
+                raise SheepdogError('; '.join(['it ended before its trial began', *bag.faults()]))
         measures = json.loads(self.design.variants[0].scenario)['measures']
         run = runs_in_bag(path, measures=measures)[0]
         number, seed = run.tags.get(VARIANT_TAG, -1), run.scenario.seed

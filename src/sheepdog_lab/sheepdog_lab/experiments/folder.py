@@ -4,16 +4,19 @@ import contextlib
 import fcntl
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from sheepdog_core.errors import InputError
+from sheepdog_core.errors import InputError, excerpt
 from sheepdog_core.files.fingerprints import fingerprint, own_commit
 from sheepdog_core.files.outputs import check_output, replacing
 from sheepdog_core.files.yaml_reader import Document
+from sheepdog_core.loading.layers import flatten
 from sheepdog_core.settings.validation import check_format_version
 from sheepdog_core.wording import listed
+from sheepdog_lab.experiments.trials import Variant
+from sheepdog_lab.experiments.trials_csv import scenario_name
 from sheepdog_lab.experiments.variants import Design
 from sheepdog_lab.reports.folder import SWEEP_RECORD_NAME, SWEEP_TRIALS_NAME
 
@@ -36,7 +39,7 @@ _PARTS = {
 }
 
 
-def claim(folder: Path, record: dict[str, Any]) -> None:
+def claim(folder: Path, record: dict[str, Any], variants: Sequence[Variant] = ()) -> None:
     """Mark a folder as this study's, or refuse one that holds anything that would be replaced."""
     path = folder / SWEEP_RECORD_NAME
     check_output(path)
@@ -49,6 +52,7 @@ def claim(folder: Path, record: dict[str, Any]) -> None:
             # As text, since the order of the axes matters.
             if json.dumps(found.get(key)) != json.dumps(record.get(key)):
                 cause = _versions_text(found, record) if key == 'versions' else ''
+                cause += _keys_text(folder, variants) if key == 'scenarios_sha256' else ''
                 raise InputError(
                     f'{folder}: holds a different study ({part} differs; see {SWEEP_RECORD_NAME}); '
                     f'{cause}undo that change, or choose another --out'
@@ -68,6 +72,22 @@ def _versions_text(found: dict[str, Any], record: dict[str, Any]) -> str:
         listed(re.sub(r'(sha256:\w{8})\w+', r'\1', each) for each in one if each not in other)
         for one, other in ((then, now), (now, then))
     )
+    return _change_text(old, new)
+
+
+def _keys_text(folder: Path, variants: Sequence[Variant]) -> str:
+    """Name the keys that differ in the first stored scenario that has any."""
+    for number, variant in enumerate(variants):
+        with contextlib.suppress(OSError, ValueError, AttributeError):  # lost or damaged
+            stored = (folder / scenario_name(number, len(variants))).read_bytes()
+            then, now = (dict(flatten(json.loads(each))) for each in (stored, variant.scenario))
+            if keys := [key for key in then | now if then.get(key) != now.get(key)]:
+                old, new = ([f'{k}={excerpt(each.get(k))}' for k in keys] for each in (then, now))
+                return _change_text(listed(old, 3), listed(new, 3))
+    return ''
+
+
+def _change_text(old: str, new: str) -> str:
     return f'it began with {old}, and would go on with {new}, so ' if old and new else ''
 
 
@@ -97,9 +117,11 @@ def read_record(path: Path) -> dict[str, Any]:
 
 
 @contextlib.contextmanager
-def locked_trials(folder: Path, record: dict[str, Any]) -> Iterator[BinaryIO]:
+def locked_trials(
+    folder: Path, record: dict[str, Any], variants: Sequence[Variant]
+) -> Iterator[BinaryIO]:
     """Claim a folder, and open its trials.csv to append, which keeps other commands out."""
-    claim(folder, record)
+    claim(folder, record, variants)
     check_output(path := folder / SWEEP_TRIALS_NAME)
     with path.open('ab', buffering=0) as file:
         try:

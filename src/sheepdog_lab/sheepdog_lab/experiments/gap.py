@@ -8,6 +8,7 @@ import numpy as np
 
 from sheepdog_core.arrays import Floats
 from sheepdog_core.files.outputs import replacing
+from sheepdog_core.loading import scenario_from_json
 from sheepdog_core.wording import counted, listed, say
 from sheepdog_lab.experiments.attempts import ATTEMPTS_NAME, Attempts, starting_from
 from sheepdog_lab.experiments.grid import Axis, VariantGrid
@@ -21,6 +22,8 @@ from sheepdog_lab.experiments.running import TrialSource
 from sheepdog_lab.experiments.scores import SUCCESS, score_of
 from sheepdog_lab.experiments.trials import Trial, Variant
 from sheepdog_lab.experiments.trials_csv import write_csv
+from sheepdog_lab.frames import length_unit_name
+from sheepdog_lab.measures.definitions import LENGTHS, SPEEDS
 
 SIMULATIONS = 20  # beside each trial
 
@@ -58,16 +61,14 @@ def _alone(values: Floats) -> Estimate:
     return Estimate.of(values, nothing, nothing, np.ones_like(values))
 
 
-def _text(value: Floats, measure: str) -> str:
-    return tables.interval_text(_alone(value), measure)
-
-
 class Gap:
     """Arrays have a row for each variant, and a column for each seed."""
 
     def __init__(self, attempts: Attempts, stats: Statistics, pool: TrialSource) -> None:
         self._attempts, self._stats, design = attempts, stats, attempts.design
-        self._measures = list(dict.fromkeys([SUCCESS, *design.measures]))
+        self._measures = list(dict.fromkeys([SUCCESS, *design.measures, *SPEEDS]))
+        unit = length_unit_name(scenario_from_json(design.variants[0].scenario))
+        self._units = dict.fromkeys(LENGTHS, unit) | dict.fromkeys(SPEEDS, f'{unit}/s')
         self._trials = [(number, seed) for number in range(len(stats.grid)) for seed in stats.seeds]
         self._counted = [attempts.counted(*trial) for trial in self._trials]
         self._errors: dict[str, None] = {}
@@ -81,6 +82,7 @@ class Gap:
                 scores[(..., *at)] = [score_of(result, measure) for measure in stats.measures]
         by_variant = scores.reshape(len(scores), *stats.ran.shape, SIMULATIONS)
         self._scores: dict[str, Floats] = dict(zip(stats.measures, by_variant, strict=True))
+        self._sizes = {measure: self._size(measure) for measure in self._measures}
 
     def simulated(self, measure: str) -> Estimate:
         """Return the middle, the least and the most of each trial's simulations."""
@@ -104,9 +106,13 @@ class Gap:
             for measure in self._measures
             for number in np.flatnonzero(self.estimate(measure).excludes_zero).tolist()
         ]
-        if not clear:
-            return 'These trials show no clear gap between the robots and simulation.'
-        return f'The robots clearly differ from simulation in {listed(clear, 3)}.'
+        beyond = '; '.join(text for measure in self._measures for text in self._beyond(measure))
+        finding = (
+            f'Some trials lie beyond the simulated range: {beyond}. Chance explains one in ten.'
+            if beyond
+            else 'No trial lies beyond the simulated range, in the measures that are drawn.'
+        )
+        return finding + (f' The gap is clear in {listed(clear, 3)}.' if clear else '')
 
     def warnings(self) -> Iterator[str]:
         if repeated := sum(not each.counts for each in self._attempts.all):
@@ -131,15 +137,14 @@ class Gap:
         rows = []
         for measure in self._measures:
             robots, gap = stats.estimate(measure), self.estimate(measure)
+            name = tables.estimate_name(measure, self._units.get(measure))
             simulated = _alone(method_for(measure).alone(self.simulated(measure).value).value)
             for number, titles in enumerate(stats.grid.titles):
                 mark = '†' if gap.excludes_zero[number] else ''
-                cells = [tables.interval_text(e.at(number), measure) for e in (robots, simulated)]
+                cells = [self._text(e.at(number), measure) for e in (robots, simulated)]
                 is_endless = np.isinf([robots.value[number], simulated.value[number]]).all()
-                cells.append(
-                    '–' if is_endless else tables.interval_text(gap.at(number), measure, mark)
-                )
-                rows.append([tables.estimate_name(measure), *titles, *cells])
+                cells.append('–' if is_endless else self._text(gap.at(number), measure, mark))
+                rows.append([name, *titles, *cells])
         header = ['measure', *stats.grid.names, 'robots', 'simulation', 'gap']
         table = tables.TextTable(header, rows, len(header) - 3)
         page.show(table, 'Robots and simulation, with 95% intervals')
@@ -156,6 +161,30 @@ class Gap:
             cells = np.reshape(columns, (len(columns), -1)).T.tolist()
             for (number, seed), row in zip(self._trials, cells, strict=True):
                 yield [*values[number], seed, measure, *row]
+
+    def _beyond(self, measure: str) -> Iterator[str]:
+        """Count the trials on each side of the simulated range, with their gaps in per cent."""
+        robots, (middle, least, most) = self._stats.sample(measure), self.simulated(measure)[:3]
+        for side, where in (('higher', robots > most), ('lower', robots < least)):
+            if where.any():
+                with np.errstate(all='ignore'):
+                    shares = np.abs(robots[where] / middle[where] - 1)
+                ends = dict.fromkeys(f'{each:.0%}' for each in (shares.min(), shares.max()))
+                is_told = np.isfinite([shares, middle[where]]).all() and measure != SUCCESS
+                by = f' (by {" to ".join(ends)})' if is_told else ''
+                count = f'{where.sum()} of {np.sum(~np.isnan(self.gaps(measure)))}'
+                yield f'the {tables.measure_name(measure)} is {side} in {count}{by}'
+
+    def _name(self, measure: str) -> str:
+        return tables.measure_name(measure, self._units.get(measure))
+
+    def _text(self, estimate: Estimate, measure: str, mark: str = '') -> str:
+        return tables.interval_text(estimate, measure, mark, size=self._sizes[measure])
+
+    def _size(self, measure: str) -> float:
+        """All numbers of a measure are rounded alike, so that its largest gap shows."""
+        sizes = np.abs([self.gaps(measure), self._stats.sample(measure) / 100])
+        return float(sizes[np.isfinite(sizes)].max(initial=0.0))
 
     def _simulations(self) -> Iterator[Trial]:
         for index, attempt in enumerate(self._counted):
@@ -175,9 +204,11 @@ class Gap:
         pairs = zip(self.simulated(measure), _alone(self._stats.sample(measure)), strict=True)
         both = Estimate(*(np.stack(pair, axis=-1).ravel() for pair in pairs))
         if np.isfinite(both.value).any():
-            name = tables.measure_name(measure)
+            middle = np.repeat(self.simulated(measure).value, 2)
+            both = Estimate._make([*(minus(each, middle) for each in both[:3]), *both[3:]])
+            name = f'{self._name(measure)}\ngap from simulation'
             figure = figures.interval_figure(grid, both, measure, name=name, along=len(axes))
-            caption = f'{name.capitalize()} of each trial. {_RANGE}{figures.key_to(both)}'
+            caption = f'The gap in {self._name(measure)}. {_RANGE}{figures.key_to(both)}'
             page.figure(f'{measure}_gap', figure, caption)
 
     def _trials_table(self) -> tables.TextTable:
@@ -185,8 +216,8 @@ class Gap:
         columns = {m: (self._stats.sample(m), self.simulated(m).value) for m in self._measures}
         for (number, seed), attempt in zip(self._trials, self._counted, strict=True):
             at, error = (number, self._stats.seeds.index(seed)), attempt and attempt.start_error
-            cells = [' | '.join(_text(each[at], m) for each in columns[m]) for m in columns]
+            cells = [' | '.join(self._text(_alone(e[at]), m) for e in columns[m]) for m in columns]
             start = '–' if error is None else f'{100 * error:.1f}'
             rows.append([*grid.titles[number], str(seed), *cells, start])
-        header = [*grid.names, 'seed', *map(tables.measure_name, columns), 'start error (cm)']
+        header = [*grid.names, 'seed', *map(self._name, columns), 'start error (cm)']
         return tables.TextTable(header, rows, len(grid.axes) + 1)

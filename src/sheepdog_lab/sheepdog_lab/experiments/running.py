@@ -91,7 +91,8 @@ def running(
     """
     grid = design.grid
     pool = Pool(options) if isinstance(options, PoolOptions) else options
-    with contextlib.closing(pool), locked_trials(folder, record_of(design) | record) as stream:
+    record = record_of(design) | record
+    with contextlib.closing(pool), locked_trials(folder, record, design.variants) as stream:
         count = MAX_VARIANTS if names else len(grid)
         file = TrialsFile(stream, names or grid.names, design.summary_keys, count)
         for number, values in enumerate(() if names else grid.variants()):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sheepdog_core.scenario import Scenario
-from sheepdog_core.wording import counted, listed
+from sheepdog_core.wording import counted
 from sheepdog_lab.frames import Tracks, Watcher
 from sheepdog_lab.measures.disturbances import records
 from sheepdog_lab.measures.disturbances.from_robots import EventLog, robot_disturbances
@@ -79,7 +79,7 @@ class StateSummariser:
         of_robots = robot_disturbances(self._events.events(self.last_state.run), last, planned)
         found = [*self.log.changed(), *of_robots, *self.log.missed()]
         if stops := self._false_stops():
-            each = listed((f'{name} made {count:,}' for name, count in stops.most_common()), 12)
+            each = records.grouped({name: f'made {count:,}' for name, count in stops.most_common()})
             note = f'the robots made {counted(stops.total(), "false stop")}: {each}'
             found.append(Disturbance(records.FALSE_STOPS, note))
         if ended and last < planned:

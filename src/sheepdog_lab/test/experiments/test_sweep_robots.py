@@ -1,7 +1,10 @@
 """A sweep on robots, from its bags to its report. Simulated bags take the place of a launch."""
 
 import csv
+import itertools
 import os
+import re
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,6 +13,7 @@ from sheepdog_bringup import robot_trials
 from sheepdog_bringup.cli import main
 from sheepdog_core.loading import load_scenario
 from sheepdog_lab.experiments.dataframes import load_sweep
+from sheepdog_lab.experiments.results import figures
 from sheepdog_lab.experiments.trials import Trial
 from sheepdog_lab.runs.loading import load
 from sheepdog_lab.trials.trial import run_trial
@@ -39,11 +43,14 @@ class Bags:
                 message.x[-1] += OFFSET
                 message.goal.y += OFFSET
                 message.x[0] *= np.nan if fault == 'lost' and 3 < step < 9 else 1
+                message.x[:4] += 0.1 if fault == 'far' and step == 12 else 0
+            return [('/emulator/truth', message)] if topic == topics.STATE else []
 
         events = [(5, 'robot_out', 'dog_0: its battery is low')] if fault == 'out' else []
         bag = self._folder / f'bags/launch1-{len(self.requests)}'
-        self._write(bag, scenario, backend='emulated', edit=edit, events=events)
-        if fault == 'killed':
+        kept = {'keep': lambda *at: at[-1] != topics.STATE} if fault == 'driving' else {}
+        self._write(bag, scenario, backend='emulated', edit=edit, events=events, **kept)
+        if fault in ('killed', 'driving'):
             raise KeyboardInterrupt
 
     def listen(self, seconds):
@@ -86,7 +93,6 @@ def test_disturbed_trials_are_repeated_and_a_kill_loses_no_finished_one(sweep, t
     assert float(attempts[2]['start_error_m']) == pytest.approx(OFFSET)
     page = (tmp_path / 'report.html').read_text()
     assert '4 trials on emulated robots, not real ones' in page
-    assert 'no clear gap between the robots and simulation' in page
     assert 'Disturbed and repeated: 2 trials' in page
 
     # The robots were asked for the starts of the seed, and simulation begins where they stood.
@@ -119,7 +125,50 @@ def test_a_trial_that_is_always_disturbed_ends_the_command(sweep, capsys):
     bags, words = sweep(dict.fromkeys(range(9), 'out'))
     assert main(words) == 1
     assert len(bags.requests) == 5
-    assert 'was disturbed 5 times' in capsys.readouterr().err
+    said = capsys.readouterr().err
+    assert 'was disturbed 5 times' in said
+    after_the_first = said.split('next trial')[1]
+    assert 'leave a core free' in after_the_first
+    assert '--robots turtlebots_mocap' in after_the_first
+
+
+def test_the_report_tells_of_trials_beyond_the_simulated_range(sweep, tmp_path, monkeypatch):
+    drawn, draw = {}, figures.interval_figure
+
+    def note(grid, estimate, measure, **options):
+        drawn[options.get('name', '').partition('\n')[0]] = figures.view_of(estimate)
+        return draw(grid, estimate, measure, **options)
+
+    monkeypatch.setattr(figures, 'interval_figure', note)
+    assert main(sweep(dict.fromkeys(range(5), 'far'))[1]) == 0
+    assert 'the final distance is higher in 4 of 4 (by ' in (tmp_path / 'report.html').read_text()
+    assert np.ptp(drawn['final distance (m)']) < 0.2  # the distance itself is about 1.5 m
+    tables = (tmp_path / 'tables.md').read_text().split('## Robots and simulation')[1]
+    assert 'mean dog speed (m/s)' in tables
+    lines = [line for line in tables.splitlines() if 'mean final distance (m) | ' in line]
+    assert len({len(digits) for digits in re.findall(r'\.(\d+)', ''.join(lines[:2]))}) == 1
+
+
+def test_an_interrupted_sweep_explains_its_bag_and_what_keeps_it_from_resuming(
+    sweep, tmp_path, capsys
+):
+    _, words = sweep({1: 'driving', 2: 'killed'})
+    assert main(words) == main([*words, '--workers=1']) == 130
+    assert rows_of(tmp_path / 'attempts.csv')[0]['notes'] == 'it ended before its trial began'
+    assert capsys.readouterr().err.count('the workers only simulate') == 1
+    assert main([*words, '--set=steps=13']) == 2
+    assert 'it began with steps=12, and would go on with steps=13, so' in capsys.readouterr().err
+
+
+def test_a_long_drive_is_not_silent(monkeypatch, capsys):
+    clock = itertools.count()  # a second passes at each look
+    monkeypatch.setattr(robot_trials, 'monotonic', clock.__next__)
+    series = SimpleNamespace(listen=lambda _: None, advice='', activity='driving to the starts')
+    polls = iter(range(50, -1, -1))
+    robot_trials._attend(series, lambda: None, lambda: not next(polls))
+    assert capsys.readouterr().err.splitlines() == [
+        f'sheepdog: driving to the starts, for {seconds} s' for seconds in (20, 40)
+    ]
 
 
 def test_each_seed_has_its_own_order_which_a_resumed_sweep_keeps():
@@ -138,7 +187,7 @@ def test_only_an_enter_that_answers_the_advice_arms(monkeypatch, capsys):
     script = iter([*too_soon, ('go', '\n')])
 
     class Series:
-        client, faults = None, ''
+        client, faults, activity = None, '', ''
 
         def listen(self, _):
             self.advice, typed = next(script)

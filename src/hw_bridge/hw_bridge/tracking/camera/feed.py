@@ -76,7 +76,7 @@ class Feed:
             if frame and self._heard_at - frame.time > self._timeout / 2:
                 self._problem = (
                     f"the camera's pictures are {now - frame.time:.1f} s late: lower their "
-                    "resolution, or synchronise the clock of the camera's computer"
+                    'resolution or the load; if another computer sends them, synchronise its clock'
                 )
             return self.silence if now - self._heard_at > self._timeout else self._problem
 

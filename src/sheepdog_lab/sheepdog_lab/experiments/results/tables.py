@@ -68,14 +68,16 @@ def estimate_name(measure: str, unit: str | None = None) -> str:
     return kind + measure_name(measure, unit)
 
 
-def interval_text(estimate: Estimate, measure: str, mark: str = '', gap: str = ' ') -> str:
+def interval_text(
+    estimate: Estimate, measure: str, mark: str = '', gap: str = ' ', size: float = 0.0
+) -> str:
     """Write one estimate as `59 (47 to 71)`, and say so if not all trials had a value."""
     value, low, high, trials, missing = map(float, estimate)
     if math.isnan(value):
         return '–'
     scale, unit = (100, '%') if measure == SUCCESS else (1, '')
-    # Round to two significant digits of the interval's width, since more mean nothing.
-    size = (high - low if 0.0 < high - low < math.inf else abs(value) / 10) * scale
+    # Round to two significant digits of `size` or the interval's width, since more mean nothing.
+    size = size or (high - low if 0.0 < high - low < math.inf else abs(value) / 10)
     is_whole = measure in (SUCCESS, *TIMES) or not size
     decimals = 0 if is_whole else min(6, max(0, 1 - math.floor(math.log10(size))))
 

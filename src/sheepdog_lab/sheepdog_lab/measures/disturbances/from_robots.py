@@ -125,11 +125,17 @@ def _robots_out(events: Sequence[Event], last_step: int) -> Iterator[Disturbance
         elif kind == kinds.ROBOT_BACK and name in out:
             out.remove(name)
             outages[name][-1] = range(outages[name][-1].start, max(step, 1))
+    by_cause: dict[str, dict[str, str]] = defaultdict(dict)
     for name, spans in outages.items():
         steps = Steps()
         for span in filter(None, spans):
             steps.add(span)
         when = f'was out for {len(steps):,} of {counted(last_step, "step")} ({steps})'
-        note = f'{name} {when if steps else f"went out after step {spans[0].start - 1}"}'
+        when = when if steps else f'went out after step {spans[0].start - 1}'
+        # A cause may name the robot's own topic.
+        by_cause[listed(causes[name], 3).replace(f'/{name}/', '/*/')][name] = when
+    for shared, whens in by_cause.items():
+        cause = shared if len(whens) > 1 else listed(causes[min(whens)], 3)
+        spans = [span for name in whens for span in outages[name]]
         starts = [span.start for span in spans]
-        yield Disturbance(records.ROBOT_OUT, f'{note}: {listed(causes[name], 3)}', starts, spans)
+        yield Disturbance(records.ROBOT_OUT, f'{records.grouped(whens)}: {cause}', starts, spans)

@@ -74,7 +74,7 @@ class StateLog:
             yield Disturbance(records.INTERRUPTED, note, steps)
         if self._unknown:
             counts = zip(self._names, self._unknown_counts.tolist(), strict=True)
-            who = listed((f'{name} for {counted(n, "step")}' for name, n in counts if n), 12)
+            who = records.grouped({name: f'for {counted(n, "step")}' for name, n in counts if n})
             note = f'positions were unknown: {who}; each step is measured on those known'
             yield Disturbance(records.UNKNOWN, note, spans=self._unknown.spans)
 

@@ -1,6 +1,7 @@
 """What is kept of an event, a changed key and a disturbance."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sheepdog_core.wording import listed
@@ -65,6 +66,15 @@ class Steps:
 
 def steps_text(steps: Sequence[int]) -> str:
     return f'{"steps" if len(steps) > 1 else "step"} {listed(steps)}'
+
+
+def grouped(texts: Mapping[str, str]) -> str:
+    """Write a text about each robot, but only once for all the robots that share it."""
+    groups: dict[str, list[str]] = defaultdict(list)
+    for name, text in texts.items():
+        groups[text].append(name)
+    parts = (f'{listed(n, 12)}{" each" if n[1:] else ""} {text}' for text, n in groups.items())
+    return listed(parts, 12)
 
 
 class Value(NamedTuple):
