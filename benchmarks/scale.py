@@ -2,7 +2,7 @@
 
 Run it with `./sheepdog exec python benchmarks/scale.py [--peers PYTHON]`. For the peers:
 
-    python3 -m venv peers && peers/bin/pip install mesa networkx ir-sim
+    python3 -m venv peers && peers/bin/pip install 'mesa>=3.5' networkx ir-sim
 """
 
 import argparse

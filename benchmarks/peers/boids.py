@@ -13,9 +13,10 @@ SECONDS = 3.0
 
 def mesa_step(count: int, side: float, reach: float) -> Callable[[], object]:
     """Mesa's own example: cohesion, separation and alignment within a range."""
-    from mesa.examples.basic.boid_flockers.model import BoidFlockers
+    from mesa.examples.basic.boid_flockers.model import BoidFlockers, BoidsScenario
 
-    return BoidFlockers(count, side, side, speed=0.1, vision=reach, separation=2, seed=0).step
+    keys = {'population_size': count, 'width': side, 'height': side, 'vision': reach}
+    return BoidFlockers(BoidsScenario(**keys, speed=0.1, separation=2, rng=0)).step
 
 
 def irsim_step(count: int, side: float, reach: float) -> Callable[[], object]:
