@@ -85,7 +85,7 @@ def test_solid_sheep_that_can_never_come_near_enough_to_separate_are_named(capsy
 @pytest.mark.parametrize(
     ('name', 'keys', 'said'),
     [
-        ('sebastian', {'dog.strategy': 'arc', 'units.scale': 1}, 'radius is 0.1; set units.scale'),
+        ('sebastian', {'dog.strategy': 'arc', 'units.scale': 1}, 'radius is 0.1; use collie'),
         ('paper', {'radius': 900}, 'units.scale to about 30,'),
         ('paper', {'goal.tolerance': 1}, 'goal.tolerance is 1;'),
         ('sebastian', {'dog.strategy': 'collie', 'units.scale': 1}, None),
@@ -96,3 +96,9 @@ def test_a_dog_says_when_its_defaults_are_out_of_scale(capsys, name, keys, said)
     load_scenario(name, keys)
     text = capsys.readouterr().err
     assert said in text if said else not text
+
+
+def test_a_range_for_an_unused_key_is_named(warnings):
+    load_scenario('paper', {'ranges.sheep.boids.spacing': [1, 2], 'ranges.radius': [20, 30]})
+    (line,) = warnings()
+    assert 'ranges.sheep.boids.spacing: has no effect' in line

@@ -14,6 +14,7 @@ from sheepdog_bringup.scenario_options import add_scenario_options, overrides_of
 from sheepdog_core.errors import InputError
 from sheepdog_core.files.outputs import check_plot_format
 from sheepdog_core.loading import load_scenario
+from sheepdog_core.loading.reference import value_at
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.wording import say
 from sheepdog_lab.frames import ThinnedTracks, Watcher
@@ -37,6 +38,8 @@ def run(arguments: argparse.Namespace) -> int:
     if added := given_measures(arguments.measure):
         scenario = dataclasses.replace(scenario, measures=(*scenario.measures, *added))
     _check_outputs(arguments)
+    for key in scenario.ranges:
+        say(f'seed {scenario.seed} draws {key}={value_at(scenario.document, key)}')
     if arguments.preview:
         _preview(scenario, arguments.preview)
         return 0

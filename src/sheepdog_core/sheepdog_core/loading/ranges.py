@@ -50,4 +50,7 @@ def _between(low: Any, high: Any, generator: random.Random, name: str) -> Any:
     if not all(isinstance(end, (int, float)) and not isinstance(end, bool) for end in (low, high)):
         problem = f'expected two numbers, or two lists of one shape, found {excerpt([low, high])}'
         raise SettingError(name, problem)
+    if low > high:
+        problem = f'has {low:g} in its low end, and {high:g} in its high end'
+        raise SettingError(name, f'{problem}; give [low, high], or [[x, y], [higher x, higher y]]')
     return Drawn(low + (high - low) * generator.random())

@@ -45,6 +45,8 @@ def warn_of_misfits(scenario: Scenario) -> None:
         misfits = parameters.misfits(scenario) if has_own else ()
         for warning in (*dropped_fields(type(parameters)), *misfits):
             warn_once(warning)
+    unused = unused_keys(scenario, scenario.ranges) if scenario.ranges else {}
+    warn_of_unused({f'ranges.{key}': reason for key, reason in unused.items()})
     hold, steps = scenario.goal.success.hold, scenario.steps
     if hold > steps + 1:
         warn_once(f'goal.success.hold: is {hold:,}, so no run of {steps:,} steps can succeed')
@@ -75,7 +77,8 @@ def _out_of_scale(scenario: Scenario) -> Iterator[str]:
             scale = float(f'{scale:.1g}')
             yield (
                 f'the defaults of {name} suit bodies of radius {usual * units.scale:g}, but {key} '
-                f'is {size / units.length:g}; set units.scale to about {scale:g}, or use collie'
+                f'is {size / units.length:g}; use collie, or set units.scale to about {scale:g}, '
+                "which also resizes the sheep's defaults"
             )
             return
 

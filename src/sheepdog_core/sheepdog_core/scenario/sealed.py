@@ -41,8 +41,7 @@ class _Sealed:
             raise AttributeError(name)
         if name in self._class.__dataclass_fields__:
             raise WithheldError(
-                f'the dog asks for {self._prefix}{name}, which a robot cannot know, and '
-                'dog.sealed is true; choose another dog, or set that to false'
+                f'the dog asks for {self._prefix}{name}, which a robot cannot know (dog.sealed)'
             )
         member = inspect.getattr_static(self._class, name)
         return member.__get__(self)

@@ -19,6 +19,7 @@ from sheepdog_core.scenario.schema import STRATEGY_KEY, Scenario
 from sheepdog_core.scenario.sealed import WithheldError
 from sheepdog_core.settings import REQUIRED, SettingError, setting
 from sheepdog_core.settings.validation import read_settings
+from sheepdog_core.wording import warn_once
 from sheepdog_lab.experiments.study import Study, StudyKeys, shortened
 from sheepdog_lab.experiments.variants import Design, resolve_variants
 
@@ -116,7 +117,8 @@ def _is_unable(scenario: Scenario) -> bool:
     if scenario.dog.sealed:
         try:
             Agents(scenario, DOG, scenario.dog.count)
-        except WithheldError:
+        except WithheldError as error:
+            warn_once(f'{_short_name(scenario.dog.strategy)} is left out: {error}')
             return True
         except RunError:
             pass  # Its trials will report that.

@@ -112,11 +112,14 @@ def test_bad_input_is_refused_before_any_work(tmp_path, words, message, capsys):
     assert not (tmp_path / 'out').exists()
 
 
-def test_a_sealed_suite_leaves_out_a_dog_that_asks_too_much(tmp_path, trials_run, blank_figures):
+def test_a_sealed_suite_leaves_out_a_dog_that_asks_too_much(
+    tmp_path, trials_run, blank_figures, capsys
+):
     words = ['drover', '--suite=herding-2', '--task=follow', '--task=defend', '--baseline=arc']
     assert benchmark(tmp_path, *words) == 0
     trials = sd.load_sweep(tmp_path)
     assert set(trials['dog']) == {'arc'}
+    assert 'drover is left out: the dog asks for goal.' in capsys.readouterr().err
     assert trials[trials['task'] == 'follow']['sheep'].nunique() == 2
     assert 'drover can take none of the tasks' in (tmp_path / 'report.html').read_text()
     assert sd.load_scenario(tmp_path / trials['scenario'][0]).dog.sealed

@@ -50,6 +50,7 @@ def test_a_sweep_runs_what_a_trial_with_that_seed_does(tmp_path, trials_run):
         (5, "ranges: expected 'key: \\[low, high\\]' lines"),
         ({'sheep.count': 5}, r'ranges.sheep.count: expected \[low, high\]'),
         ({'goal.position': [[0, 0], 5]}, 'two lists of one shape'),
+        ({'goal.position': [[30, 50], [-30, 30]]}, 'has 30 in its low end, and -30'),
         ({'sheep.model': ['zones', 'boids']}, 'expected two numbers'),
         ({'sheep.cuont': [1, 2]}, 'ranges: sheep.cuont: unknown key'),
         ({'sheep.count': [-5, 9000]}, 'ranges: sheep.count: must be at least 1, found -5'),
