@@ -1,6 +1,7 @@
 """The key `ranges`: values that each seed draws anew."""
 
 import random
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,38 +20,51 @@ def ranges_in(layers: Layers) -> dict[str, Any]:
     given = layers.merged().get('ranges') or {}
     if not isinstance(given, dict):
         raise SettingError('ranges', f"expected 'key: [low, high]' lines, found {excerpt(given)}")
-    return {
+    ranges = {
         key: ends
         for key, ends in flatten(given)
         if ends is not None and layers.rank(key) <= layers.rank(f'ranges.{key}')
     }
-
-
-def with_draws(layers: Layers, ranges: dict[str, Any], end: int | None = None) -> Layers:
-    """Put each key's draw, or else one `end` of its range, just above the layer that states it."""
-    seed = layers.merged().get('seed', 0)
     for key, ends in ranges.items():
-        name = f'ranges.{key}'
         if is_under(key, *_NOT_DRAWN):
-            raise SettingError(name, 'cannot be drawn; give it one value')
+            raise SettingError(f'ranges.{key}', 'cannot be drawn; give it one value')
         if not (isinstance(ends, (list, tuple)) and len(ends) == 2):
-            raise SettingError(name, f'expected [low, high], found {excerpt(ends)}')
-        # Python keeps this generator the same in all its versions.
-        value = _between(ends[0], ends[1], random.Random(f'{seed} {key}'), name)
-        value = value if end is None else ends[end]
+            raise SettingError(f'ranges.{key}', f'expected [low, high], found {excerpt(ends)}')
+        _between(ends, random.Random(0), key)
+    return ranges
+
+
+def with_ends(layers: Layers, ranges: dict[str, Any], end: int) -> Layers:
+    return _with_values(layers, {key: ends[end] for key, ends in ranges.items()})
+
+
+def with_draws(layers: Layers, ranges: dict[str, Any], seed: int) -> Layers:
+    # Python keeps this generator the same in all its versions.
+    draws = {
+        key: _between(ends, random.Random(f'{seed} {key}'), key) for key, ends in ranges.items()
+    }
+    return _with_values(layers, draws)
+
+
+def _with_values(layers: Layers, values: dict[str, Any]) -> Layers:
+    """Put each value just above the layer that states its range."""
+    for key, value in values.items():
+        name = f'ranges.{key}'
         layer = Layer(Document({key: value}, {}), f'{layers.place_of(name)}: ranges', Path())
         layers = layers.before(layers.rank(name) + 1, layer)
     return layers
 
 
-def _between(low: Any, high: Any, generator: random.Random, name: str) -> Any:
+def _between(ends: Sequence[Any], generator: random.Random, key: str) -> Any:
     """Draw each number of a point or a list by itself."""
-    if all(isinstance(end, (list, tuple)) for end in (low, high)) and len(low) == len(high):
-        return [_between(*ends, generator, name) for ends in zip(low, high, strict=True)]
-    if not all(isinstance(end, (int, float)) and not isinstance(end, bool) for end in (low, high)):
+    low, high = ends
+    if all(isinstance(end, (list, tuple)) for end in ends) and len(low) == len(high):
+        return [_between(pair, generator, key) for pair in zip(low, high, strict=True)]
+    if not all(isinstance(end, (int, float)) and not isinstance(end, bool) for end in ends):
         problem = f'expected two numbers, or two lists of one shape, found {excerpt([low, high])}'
-        raise SettingError(name, problem)
-    if low > high:
-        problem = f'has {low:g} in its low end, and {high:g} in its high end'
-        raise SettingError(name, f'{problem}; give [low, high], or [[x, y], [higher x, higher y]]')
-    return Drawn(low + (high - low) * generator.random())
+    elif low > high:
+        problem = f'has {low:g} in its low end, and {high:g} in its high end; give [low, high], '
+        problem += 'or for a point, [[x, y], [higher x, higher y]]'
+    else:
+        return Drawn(low + (high - low) * generator.random())
+    raise SettingError(f'ranges.{key}', problem)

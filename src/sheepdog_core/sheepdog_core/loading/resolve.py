@@ -15,7 +15,7 @@ from sheepdog_core.herd import SHEEP
 from sheepdog_core.loading.counts import with_counts
 from sheepdog_core.loading.layers import Layer, Layers, file_layers, override_layer
 from sheepdog_core.loading.plugin_sections import PluginSections, take_sections
-from sheepdog_core.loading.ranges import ranges_in, with_draws
+from sheepdog_core.loading.ranges import ranges_in, with_draws, with_ends
 from sheepdog_core.loading.reference import value_at
 from sheepdog_core.loading.unused import unused_keys, warn_of_misfits, warn_of_unused
 from sheepdog_core.scenario.schema import FORMAT_VERSION, PLUGIN_KEYS, AsLoaded, Scenario, Units
@@ -76,10 +76,12 @@ def resolve_layers(
     try:
         if plugins is True and not trusted:  # Nobody else's scenario may have a file read.
             layers = _with_tracks(layers)
-        ranges, given = ranges_in(layers), layers
-        for end in (0, 1) if ranges else ():  # so that a bad end shows whatever the seed is
-            _validate(layers := with_draws(given, ranges, end), ranges, plugins, trusted)
-        return _validate(layers := with_draws(given, ranges), ranges, plugins, trusted)
+        if ranges := ranges_in(given := layers):
+            for end in (0, 1):  # so that a bad end shows whatever the seed is
+                layers = with_ends(given, ranges, end)
+                seed = _validate(layers, ranges, plugins, trusted).seed
+            layers = with_draws(given, ranges, seed)
+        return _validate(layers, ranges, plugins, trusted)
     except SettingError as error:
         raise InputError(f'{layers.place_of(error.key)}: {error.key}: {error.problem}') from None
 

@@ -25,6 +25,7 @@ def test_each_seed_draws_within_the_ranges_and_a_stored_scenario_keeps_its_draws
     for values, low, high in ((counts, 3, 9), (xs, 0, 10), (ys, -50, -40), (gains, 1, 2)):
         assert low <= min(values) < max(values) <= high
         assert len(set(values)) > 3
+    assert drawn(load_scenario('paper', RANGES | {'seed': 7.0})) == drawn(scenarios[7])
     assert scenario_from_json(scenarios[7].to_json()).document == scenarios[7].document
 
 
