@@ -210,7 +210,7 @@ class Collie(CompiledBehaviour):
         station_y=float,
         push_x=float,  # the direction in which it will push its sheep from there
         push_y=float,
-        squeeze=float,  # the share of its distances that it keeps while a wall holds its sheep
+        spacing=float,  # the share of its distances that it keeps while a wall holds its sheep
         heading_x=float,  # the direction in which it last ran
         heading_y=float,
         straight_x=float,  # that in which it would have run, but for the sheep, in its body frame

@@ -34,7 +34,7 @@ def _give_berths(dog: Record, own: Record, berth: float, run: float, rules: Reco
 
     Once the dog pushes a sheep the right way, it may come as near as it will be at its station.
     """
-    squeeze = dog.squeeze if dog.target >= 0 else 1.0
+    spacing = dog.spacing if dog.target >= 0 else 1.0
     if dog.target >= 0 and rules.second_share and is_at_seam(dog, _SEAM * dog.flight.reach):
         berth = 0.0
     for track in dog.herd.tracks[: dog.herd.used]:
@@ -43,7 +43,7 @@ def _give_berths(dog: Record, own: Record, berth: float, run: float, rules: Reco
             at_end = min(0.9 * length(track.x - dog.station_x, track.y - dog.station_y), berth)
             push = (x * dog.push_x + y * dog.push_y) / length(x, y)
             wrong = min(max((_WARY - push) / 0.5, 0.0), 1.0) if dog.target >= 0 else 0.0
-            track.berth = max(at_end + wrong * (berth - at_end), 0.8 * rules.clearance) * squeeze
+            track.berth = max(at_end + wrong * (berth - at_end), 0.8 * rules.clearance) * spacing
 
 
 @lean_kernel

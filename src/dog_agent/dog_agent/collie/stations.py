@@ -36,8 +36,8 @@ def driving_station(dog: Record, own: Record, sides: Floats, rules: Record) -> P
     target.pinned = target.pinned + 1.0 if turn else max(target.pinned - 3.0, 0.0)
     if target.pinned > patience:
         target.pinned, target.left_until = 0.0, own.step + patience
-    dog.squeeze = max(1.0 - target.pinned / patience, 0.1) if turn else 1.0
-    back = standoff = standoff * dog.squeeze
+    dog.spacing = max(1.0 - target.pinned / patience, 0.1) if turn else 1.0
+    back = standoff = standoff * dog.spacing
     for track in dog.herd.tracks[: dog.herd.used]:
         along, across = rotated(target.x - track.x, target.y - track.y, dog.push_x, -dog.push_y)
         is_with = track.status != UNKNOWN and track.part == target.part
