@@ -93,6 +93,7 @@ def knowledge_of(parameters: CollieParameters, scenario: Scenario) -> Knowledge:
     # Wheels must turn first, and a heavy body must brake.
     turning = 2.0 / max(scenario.steering.proportional, 1.0) if has_wheels else 0.0
     braking = speed / (dog.max_acceleration or math.inf)
+    solid = 6.0 if perception.sensors[0] == 'light' else 4.0  # A near light saturates the sensors.
     rules = as_record(
         parameters,
         **senses_of(scenario) | limits_of(scenario, DOG) | asdict(scenario.steering),
@@ -105,7 +106,7 @@ def knowledge_of(parameters: CollieParameters, scenario: Scenario) -> Knowledge:
         stride=speed * period,
         lag=max(1.5 * period, turning, braking),  # the time in which it wants to close a gap
         delay=min(perception.latency + dog.latency, LONGEST_DELAY),
-        clearance=(4.0 if scenario.contact else 2.0) * scenario.radius,
+        clearance=(solid if scenario.contact else 2.0) * scenario.radius,
         span=span,
         # A slow scene needs more steps for a fair mean of how its sheep flee.
         most_samples=max(40.0, 3.0 * span / (speed * period or math.inf)),
