@@ -20,7 +20,7 @@ from dog_agent.collie.choice import choose_sheep
 from dog_agent.collie.coasting import COASTING, learn_coasting
 from dog_agent.collie.flight import FLIGHT, learn_flight
 from dog_agent.collie.latency import PREDICTOR, note_command, predict_pose
-from dog_agent.collie.moving import heading_for
+from dog_agent.collie.moving import heading_for, round_blockage
 from dog_agent.collie.parameters import CollieParameters, Knowledge, for_goal, knowledge_of
 from dog_agent.collie.radio import PEER_COLUMNS, listen, speak
 from dog_agent.collie.search import (
@@ -130,7 +130,8 @@ def _velocity(dog: Record, own: Record, peers: Floats, knowledge: Knowledge) -> 
     if left == math.inf and dog.target < 0 and dog.search.aim >= 0:
         give_up(dog.search)
     dog.straight_x, dog.straight_y = unit(*to_body(own, x, y))
-    x, y = dog.heading_x, dog.heading_y = heading_for(dog, own, peers, (x, y), roadmap.sides, rules)
+    x, y = heading_for(dog, own, peers, (x, y), roadmap.sides, rules)
+    x, y = dog.heading_x, dog.heading_y = round_blockage(dog, own, (x, y), roadmap.sides, rules)
     x, y = rotated(x, y, math.cos(own.heading), -math.sin(own.heading))
     dog.is_held_off = x * dog.straight_x + y * dog.straight_y < _HELD_OFF
     dog.speed = min(rules.speed, left / rules.lag, rules.max_axis_speed / max(abs(x), abs(y), 0.5))
@@ -217,6 +218,9 @@ class Collie(CompiledBehaviour):
         straight_y=float,
         speed=float,
         is_held_off=bool,  # whether its last detour gained almost no ground
+        blocked=float,  # the time for which its wheels have not obeyed
+        aside=float,  # the time for which it will still step aside
+        side=float,  # 1 for the left, and -1 for the right
         gaze=float,
         radio=(float, RADIO_WORDS),
         started=bool,

@@ -2,7 +2,7 @@
 
 import math
 
-from dog_agent.beliefs.roadmap import is_open
+from dog_agent.beliefs.roadmap import is_open, open_share
 from dog_agent.beliefs.senses import UNKNOWN
 from dog_agent.collie.radio import PEER_X, PEER_Y
 from dog_agent.collie.split import is_at_seam
@@ -77,3 +77,19 @@ def heading_for(
         if cost + _INTRUSION * deepest < best:
             best, choice = cost + _INTRUSION * deepest, heading
     return choice
+
+
+@lean_kernel
+def round_blockage(dog: Record, own: Record, heading: Point, sides: Floats, rules: Record) -> Point:
+    """Step to the more open side if a safety gate holds the wheels, as near a corner it may."""
+    is_still = abs(own.vx) < 0.05 * rules.speed and abs(own.turn_rate) * rules.lag < 0.1
+    is_held = rules.differential and is_still and dog.speed > 0.3 * rules.speed
+    dog.blocked = dog.blocked + rules.period if is_held else 0.0
+    dog.aside -= rules.period
+    if dog.blocked > 2.0 * rules.lag + rules.delay * rules.period:
+        x, y = -rules.clearance * heading[1], rules.clearance * heading[0]
+        left = open_share(sides, own.x, own.y, own.x + x, own.y + y)
+        right = open_share(sides, own.x, own.y, own.x - x, own.y - y)
+        dog.side = (-dog.side or 1.0) if left == right else math.copysign(1.0, left - right)
+        dog.blocked, dog.aside = 0.0, 2.0 * rules.lag
+    return (-dog.side * heading[1], dog.side * heading[0]) if dog.aside > 0.0 else heading

@@ -85,6 +85,16 @@ def test_it_leaves_a_wide_flock_centred_in_a_small_room():
     assert all(run['success'] for run in runs)
 
 
+def test_it_steps_aside_when_its_wheels_are_held():
+    simulation = after(load_scenario('turtlebots', {'dog.strategy': 'collie'}), 30)
+    dogs, percepts = simulation.dogs, simulation.step()
+    percepts.agents['vx'] = percepts.agents['turn_rate'] = 0.0
+    wanted = [
+        complex(*dogs.plugin.decide(percepts, dogs.memory, dogs.parameters)[0]) for _ in range(25)
+    ]
+    assert abs(np.angle(wanted[-1] / wanted[5])) == pytest.approx(np.pi / 2, abs=0.3)
+
+
 def test_the_keys_that_a_released_scenario_holds_still_count():
     keys = {'speed': 1.2, 'max_reach': 20, 'max_standoff': 15, 'flock_radius': 75}
     simulation = after(task('strombom', {'dog.collie': keys}), 20)
