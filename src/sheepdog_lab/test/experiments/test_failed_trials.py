@@ -129,7 +129,7 @@ def test_a_benchmark_tells_what_a_dog_could_not_take_and_marks_the_best(script, 
     assert benchmark(tmp_path, 'ewes', 'li') == 0
     finding = finding_in(tmp_path)
     assert 'arc succeeded in 10 of the 10 trials that it could take' in finding
-    assert 'It cannot take the sensor of li' in finding
+    assert 'In li, it needs another sensor' in finding
     rates = rows_of(tmp_path / 'statistics.csv', 'success_rate')
     pooled = {row['task']: (row['n'], row['mean']) for row in rates if row['dog'] == 'arc'}
     assert (pooled['all'], pooled['all it can take']) == (('20', '0.5'), ('10', '1.0'))
