@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
 import numpy as np
+import shapely
 
 from dog_agent.beliefs.roadmap import Roadmap, roadmap_of
 from dog_agent.beliefs.senses import senses_of
@@ -90,6 +91,7 @@ def knowledge_of(parameters: CollieParameters, scenario: Scenario) -> Knowledge:
     speed, disc = _top_speed(parameters, scenario), max(goal.tolerance, scenario.radius)
     span = max(_SPAN * scenario.radius, disc)
     area = polygon_of(goal.outline).simplify(0.02 * disc) if goal.outline else None
+    area = area if area and shapely.intersects_xy(area, 0.0, 0.0) else None  # as in `goal_polygon`
     # Wheels must turn first, and a heavy body must brake.
     turning = 2.0 / max(scenario.steering.proportional, 1.0) if has_wheels else 0.0
     braking = speed / (dog.max_acceleration or math.inf)

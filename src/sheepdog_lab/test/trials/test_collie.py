@@ -164,6 +164,11 @@ def test_it_is_told_nothing_of_the_sheep_or_of_where_the_goal_is():
     np.testing.assert_allclose(first.outline, second.outline, atol=1e-9)
 
 
+def test_it_goes_by_the_disc_while_the_goal_stands_outside_its_area():
+    knowledge = Simulation(task('pen', {'goal.position': [40, 10]})).dogs.parameters
+    assert (knowledge.outline.size, knowledge.rules[0]['goal_radius']) == (0, 8)
+
+
 def test_a_team_in_a_batch_of_worlds_equals_its_trial():
     batch = Simulation(task('lama'), [4, 5])
     alone = Simulation(task('lama', {'seed': 5}))
