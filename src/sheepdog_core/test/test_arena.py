@@ -8,8 +8,8 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
+from occlusion_sim.simulation import Simulation
 from sheepdog_core.arena import arena_of, edges, free_space
-from sheepdog_core.arena.goal import goal_polygon
 from sheepdog_core.arena.height_files import read_height_map
 from sheepdog_core.arena.height_map import height_at, slope_at
 from sheepdog_core.errors import InputError
@@ -91,8 +91,8 @@ def test_hills_follow_their_seed():
 def test_the_goal_stands_in_its_area_which_counts_while_it_does():
     scenario = scenario_of({'goal': {'area': [[10, 10], [20, 30]], 'tolerance': 2}})
     assert scenario.goal.position == (15, 20)
-    assert goal_polygon(scenario, (15.0, 20.0)).bounds == (10, 10, 20, 30)
-    assert goal_polygon(scenario, (22.0, 20.0)) is None
+    assert scenario.goal.polygon_at((15.0, 20.0)).bounds == (10, 10, 20, 30)
+    assert scenario.goal.polygon_at((22.0, 20.0)) is None
 
 
 @pytest.mark.parametrize(
@@ -112,8 +112,9 @@ def test_an_ascii_grid_lies_where_it_says(tmp_path, content):
 @pytest.mark.parametrize('keys', [{}, {'extent': [[900, 0], [950, 40]]}])
 def test_ground_that_lies_away_from_the_herd_is_refused(tmp_path, keys):
     (tmp_path / 'map.asc').write_text(ascii_grid(RAMP, HEADER.replace('100', '900')))
+    scenario = scenario_of({'arena.ground': {'file': str(tmp_path / 'map.asc'), **keys}})
     with pytest.raises(InputError, match=r'starts at \[90[01], .* away from the herd'):
-        ground_of(tmp_path / 'map.asc', **keys)
+        Simulation(scenario)
 
 
 @pytest.mark.parametrize('mark', [-1, -9999, np.nan])

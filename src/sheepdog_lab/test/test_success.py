@@ -9,7 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sheepdog as sd
-from sheepdog_core.arena.goal import goal_polygon
 from sheepdog_core.inside import needed_of
 from sheepdog_core.loading import load_scenario
 from sheepdog_lab import thinning
@@ -113,7 +112,7 @@ def test_the_area_counts_while_the_goal_stands_in_it(area):
     for goal, own, inside in zip(
         goals, points, inside_by_frame(scenario, goals, points), strict=True
     ):
-        if polygon := goal_polygon(scenario, goal):
+        if polygon := scenario.goal.polygon_at(goal):
             assert (inside == shapely.intersects_xy(polygon, own)).all()
         else:
             assert (inside == (np.hypot(*(own - goal).T) <= 2)).all()

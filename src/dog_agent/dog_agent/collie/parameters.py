@@ -5,7 +5,6 @@ from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
 import numpy as np
-import shapely
 
 from dog_agent.beliefs.roadmap import Roadmap, roadmap_of
 from dog_agent.beliefs.senses import senses_of
@@ -15,11 +14,11 @@ from sheepdog_core.agents.behaviour import as_record
 from sheepdog_core.agents.senses import dog_senses
 from sheepdog_core.arena import arena_of
 from sheepdog_core.arena.edges import sides_of
-from sheepdog_core.arena.shapes import polygon_of
 from sheepdog_core.arrays import Floats, Records, array_of
 from sheepdog_core.herd import DOG
 from sheepdog_core.kernels import accessor
 from sheepdog_core.scenario import Scenario
+from sheepdog_core.scenario.arena_schema import polygon_of
 from sheepdog_core.settings import DURATION, LENGTH, SPEED, setting
 
 _WAYPOINT, _SECOND = 1, 2  # their places in `Knowledge.rules`
@@ -91,7 +90,6 @@ def knowledge_of(parameters: CollieParameters, scenario: Scenario) -> Knowledge:
     speed, disc = _top_speed(parameters, scenario), max(goal.tolerance, scenario.radius)
     span = max(_SPAN * scenario.radius, disc)
     area = polygon_of(goal.outline).simplify(0.02 * disc) if goal.outline else None
-    area = area if area and shapely.intersects_xy(area, 0.0, 0.0) else None  # as in `goal_polygon`
     # Wheels must turn first, and a heavy body must brake.
     turning = 2.0 / max(scenario.steering.proportional, 1.0) if has_wheels else 0.0
     braking = speed / (dog.max_acceleration or math.inf)

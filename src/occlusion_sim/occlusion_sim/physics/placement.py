@@ -15,6 +15,7 @@ from sheepdog_core.arena.starts import (
     dog_positions,
     dogs_start,
     random_headings,
+    sheep_extent,
     sheep_starts,
 )
 from sheepdog_core.arrays import Floats, Integers, Records
@@ -58,11 +59,27 @@ def place_bodies(scenario: Scenario, seeds: Integers) -> Records:
         if given:
             bodies['heading'][:, rows] = [math.remainder(math.radians(h), math.tau) for h in given]
     if scenario.contact or not scenario.arena.is_open:
+        _check_ground(scenario)
         _make_room(scenario, seeds, positions)
     for flock in flocks:
         for herd in positions if len(flock.bodies) > _MOST_UNSORTED else ():
             _number_by_place(herd[flock.rows])
     return bodies
+
+
+def _check_ground(scenario: Scenario) -> None:
+    """Beyond its edges a height map is level, so one that lies elsewhere would have no effect."""
+    arena, unit = arena_of(scenario), scenario.units.length
+    if arena.boundary or not (ground := arena.ground):
+        return
+    corners = [corner for start in dogs_start(scenario) for corner in start.corners]
+    places = [*sheep_extent(scenario), *scenario.dog.positions, scenario.goal.position, *corners]
+    if shapely.MultiPoint(places).envelope.disjoint(shapely.box(*ground.bounds)):
+        raise InputError(
+            f'arena.ground: starts at [{ground.x / unit:.10g}, {ground.y / unit:.10g}], and lies '
+            'away from the herd, the dogs and the goal; place it with arena.ground.extent, or '
+            'move them on to it'
+        )
 
 
 def _make_room(scenario: Scenario, seeds: Integers, positions: Floats) -> None:

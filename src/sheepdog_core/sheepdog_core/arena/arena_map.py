@@ -9,12 +9,11 @@ from shapely.geometry.base import BaseGeometry
 
 from sheepdog_core.arena.height_files import read_height_map
 from sheepdog_core.arena.height_map import HeightMap, cliffs_of, generated_hills
-from sheepdog_core.arena.shapes import grown, merged, polygon_of
-from sheepdog_core.arena.starts import dogs_start, sheep_extent
+from sheepdog_core.arena.shapes import grown, merged
 from sheepdog_core.errors import InputError
 from sheepdog_core.extras import MissingExtraError
 from sheepdog_core.scenario import Scenario
-from sheepdog_core.scenario.arena_schema import Arena
+from sheepdog_core.scenario.arena_schema import Arena, polygon_of
 from sheepdog_core.wording import say_once, warn_once
 
 _ROCK_SIDES = 16
@@ -48,12 +47,7 @@ def arena_of(scenario: Scenario, *, need_ground: bool = True) -> ArenaMap:
     if seed is None:
         seed = scenario.seed if arena.ground.hills.height else 0
     try:
-        prepared = _prepare(arena, seed, scenario.units.length)
-        # A sealed scenario has no starts. The world checks the whole one.
-        is_whole = isinstance(scenario, Scenario)
-        if need_ground and is_whole and prepared.ground and not prepared.boundary:
-            _check_near_herd(prepared.ground, scenario)
-        return prepared
+        return _prepare(arena, seed, scenario.units.length)
     except InputError as error:
         if need_ground or arena.ground.file is None:
             raise
@@ -61,20 +55,6 @@ def arena_of(scenario: Scenario, *, need_ground: bool = True) -> ArenaMap:
             warn_once(f'the ground is drawn flat: {error}')
     flat = dataclasses.replace(arena, ground=dataclasses.replace(arena.ground, file=None))
     return _prepare(flat, seed, scenario.units.length)
-
-
-def _check_near_herd(ground: HeightMap, scenario: Scenario) -> None:
-    """Beyond its edges a height map is level, so one that lies elsewhere would have no effect."""
-    corners = [corner for start in dogs_start(scenario) for corner in start.corners]
-    places = [*sheep_extent(scenario), *scenario.dog.positions, scenario.goal.position, *corners]
-    scene = shapely.MultiPoint(places).envelope
-    if scene.disjoint(shapely.box(*ground.bounds)):
-        unit = scenario.units.length
-        raise InputError(
-            f'arena.ground: starts at [{ground.x / unit:.10g}, {ground.y / unit:.10g}], and lies '
-            'away from the herd, the dogs and the goal; place it with arena.ground.extent, or '
-            'move them on to it'
-        )
 
 
 @functools.lru_cache(maxsize=4)

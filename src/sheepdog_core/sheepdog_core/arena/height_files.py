@@ -19,12 +19,11 @@ from sheepdog_core.arena.projections import (
     could_be_degrees,
     in_metres,
 )
-from sheepdog_core.arena.shapes import polygon_of
 from sheepdog_core.arrays import Floats
 from sheepdog_core.errors import InputError, blamed_on, excerpt
 from sheepdog_core.extras import require_extra
 from sheepdog_core.files.inputs import read_text
-from sheepdog_core.scenario.arena_schema import Arena
+from sheepdog_core.scenario.arena_schema import Arena, polygon_of
 from sheepdog_core.settings import Point
 
 _MAX_TEXT_BYTES = 24 * MAX_CELLS

@@ -8,18 +8,11 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from sheepdog_core.arrays import Floats
-from sheepdog_core.scenario.arena_schema import Outline
+from sheepdog_core.scenario.arena_schema import Outline, polygon_of
 from sheepdog_core.settings import Point
 
 # Shapely's time for many shapes at once grows faster than their number, so more go group by group.
 MANY_SHAPES = 250
-
-
-def polygon_of(outline: Outline) -> shapely.Polygon:
-    if len(outline) == 2:
-        (west, east), (south, north) = map(sorted, zip(*outline, strict=True))
-        return shapely.box(west, south, east, north)
-    return shapely.Polygon(outline)
 
 
 def point_in(outline: Outline, preferred: Point) -> Point:

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from sheepdog_core.settings import LENGTH, Point, SettingError, setting
+
+if TYPE_CHECKING:
+    from shapely import Polygon
 
 MAX_CORNERS = 50_000
 
@@ -25,6 +28,15 @@ class FileShape(NamedTuple):
     kind: str
     is_default: bool  # nothing told its kind
     geometry: Any  # in the scenario's unit
+
+
+def polygon_of(outline: Outline) -> 'Polygon':
+    import shapely  # slow to load, and many scenarios have no shapes
+
+    if len(outline) == 2:
+        (west, east), (south, north) = map(sorted, zip(*outline, strict=True))
+        return shapely.box(west, south, east, north)
+    return shapely.Polygon(outline)
 
 
 def check_outline(key: str, outline: Outline) -> None:

@@ -1,9 +1,14 @@
 """The scenario's keys for the task: where the sheep belong, and when a run has succeeded."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from sheepdog_core.scenario.arena_schema import Outline, check_outline
+from sheepdog_core.arrays import Floats
+from sheepdog_core.scenario.arena_schema import Outline, check_outline, polygon_of
 from sheepdog_core.settings import LENGTH, REQUIRED, SPEED, Point, SettingError, setting
+
+if TYPE_CHECKING:
+    from shapely import Polygon
 
 MAX_WAYPOINTS = 1000
 # The kinds of task that the other keys choose, unless `goal.task` names one.
@@ -75,12 +80,20 @@ class Goal:
     def stages(self) -> int:
         return len(self.places)
 
+    def polygon_at(self, place: Point | Floats) -> 'Polygon | None':
+        """Return `area` while the goal stands in it. Otherwise the tolerance's disc counts."""
+        if not self.area:
+            return None
+        import shapely
+
+        area = polygon_of(self.area)
+        return area if shapely.intersects_xy(area, place[0], place[1]) else None
+
     @property
-    def outline(self) -> Outline | None:
-        """The area as offsets from the goal's position, which tells its shape but not its place."""
-        return self.area and tuple(
-            (x - self.position[0], y - self.position[1]) for x, y in self.area
-        )
+    def outline(self) -> Outline:
+        """The area, if it counts, as offsets from the goal. They tell its shape, not its place."""
+        corners = self.area if self.area and self.polygon_at(self.position) else ()
+        return tuple((x - self.position[0], y - self.position[1]) for x, y in corners)
 
     @property
     def has_route(self) -> bool:

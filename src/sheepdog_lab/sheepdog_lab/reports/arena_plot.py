@@ -12,7 +12,7 @@ from shapely.geometry.polygon import orient
 
 from sheepdog_core import palette
 from sheepdog_core.arena import arena_of
-from sheepdog_core.arena.goal import goal_polygon, goal_shape
+from sheepdog_core.arena.goal import goal_shape
 from sheepdog_core.arena.height_map import HeightMap
 from sheepdog_core.arrays import Floats
 from sheepdog_core.scenario import Scenario
@@ -54,7 +54,7 @@ def draw_goal_area(axes: Axes, scenario: Scenario, goal: Floats) -> None:
     if scenario.goal.keep_out:
         look = {'facecolor': 'none', 'edgecolor': palette.KEEP_OUT, 'hatch': '///', 'alpha': 0.6}
         draw_shape(axes, goal_shape(scenario, goal), unit, label='keep out', **look)
-    draw_shape(axes, goal_polygon(scenario, goal), unit, color=palette.GOAL, alpha=0.15)
+    draw_shape(axes, scenario.goal.polygon_at(goal), unit, color=palette.GOAL, alpha=0.15)
     if tolerance := scenario.goal.tolerance / unit:
         centre = goal[0] / unit, goal[1] / unit
         axes.add_patch(Circle(centre, tolerance, fill=False, linestyle='--', zorder=4))

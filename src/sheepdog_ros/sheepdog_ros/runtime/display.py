@@ -13,7 +13,6 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from sheepdog_core import palette
 from sheepdog_core.arena import arena_of
-from sheepdog_core.arena.goal import goal_polygon
 from sheepdog_core.arena.shapes import segments_of
 from sheepdog_core.arrays import Floats, Record
 from sheepdog_core.herd import DOG, agent_name
@@ -68,7 +67,7 @@ def markers_of(
     herd = herd_from_message(state)
     sheep, dogs = np.split(herd.positions, [herd.sheep_count])
     goal, width = np.array([herd.goal]), 2 * scenario.radius
-    area, tolerance = goal_polygon(scenario, herd.goal), max(2 * scenario.goal.tolerance, width)
+    area, tolerance = scenario.goal.polygon_at(herd.goal), max(2 * scenario.goal.tolerance, width)
     substitutes = sheep[[dog.substitute for dog in state.dogs if 0 <= dog.substitute < len(sheep)]]
     waypoints = np.reshape(scenario.goal.waypoints, (-1, 2))
     second = np.reshape(scenario.goal.second.position if scenario.goal.second else (), (-1, 2))

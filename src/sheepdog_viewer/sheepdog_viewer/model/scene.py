@@ -9,7 +9,6 @@ from typing import Any
 from sheepdog_core import palette
 from sheepdog_core.agents.plugins import import_edits
 from sheepdog_core.agents.plugins.trust import TrustedFiles
-from sheepdog_core.arena.goal import goal_polygon
 from sheepdog_core.errors import InputError
 from sheepdog_core.herd import DOG, SHEEP
 from sheepdog_core.inside import needed_of, split_counts
@@ -86,7 +85,7 @@ class Scenes:
         """Lengths are in metres, but the settings' values are in the scenario's units."""
         scenario = self.scenario(text)
         view = scenario.perception.field_of_view
-        area = goal_polygon(scenario, scenario.goal.position)
+        area = scenario.goal.polygon_at(scenario.goal.position)
         return {
             'unit': scenario.units.length,
             'period': scenario.units.step,

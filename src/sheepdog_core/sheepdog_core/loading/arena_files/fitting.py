@@ -5,10 +5,11 @@ from typing import Any
 
 import shapely
 
-from sheepdog_core.arena.shapes import merged, polygon_of
+from sheepdog_core.arena.shapes import merged
 from sheepdog_core.errors import InputError
 from sheepdog_core.loading.arena_files.features import IGNORE, Basis, Feature
 from sheepdog_core.loading.arena_files.osm_tags import FIELD, width_in_metres
+from sheepdog_core.scenario.arena_schema import polygon_of
 from sheepdog_core.scenario.crowding import TOO_CROWDED, is_crowded
 from sheepdog_core.scenario.schema import Scenario
 from sheepdog_core.wording import counted, listed
