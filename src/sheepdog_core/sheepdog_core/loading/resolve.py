@@ -37,7 +37,9 @@ def load_scenario(
     It may also have keys for `other_plugins`, which are files that can be chosen later.
     """
     import_edits()
-    loaded = _overridden(file_layers(scenario), override_layer(overrides or {}, other_plugins))
+    given = override_layer(overrides or {}, other_plugins)
+    loaded = resolve_layers(Layers([*file_layers(scenario), given]))
+    warn_of_unused(unused_keys(loaded, given.keys))
     if Path(scenario).suffix != '.json':  # A launch gives its nodes JSON, and has warned already.
         warn_of_misfits(loaded)
     return loaded
@@ -57,7 +59,12 @@ def scenario_from_document(
     """
     layer = Layer(Document(document, {}), 'scenario', Path.cwd())
     check_format_version(layer.document, layer.name, FORMAT_VERSION)
-    return _overridden([layer], override_layer(overrides or {}), plugins, trusted)
+    given = override_layer(overrides or {})
+    # The ends of its ranges were checked when it was loaded, and another seed does not move them.
+    is_changed = bool(given.keys.keys() - {'seed'})
+    scenario = resolve_layers(Layers([layer, given]), plugins, trusted, check_ends=is_changed)
+    warn_of_unused(unused_keys(scenario, given.keys))
+    return scenario
 
 
 def scenario_from_json(
@@ -71,30 +78,24 @@ def scenario_from_json(
 
 
 def resolve_layers(
-    layers: Layers, plugins: Plugins = True, trusted: TrustedFiles | None = None
+    layers: Layers,
+    plugins: Plugins = True,
+    trusted: TrustedFiles | None = None,
+    *,
+    check_ends: bool = True,
 ) -> Scenario:
+    """With `check_ends`, a bad end of a range shows whatever the seed draws."""
     try:
         if plugins is True and not trusted:  # Nobody else's scenario may have a file read.
             layers = _with_tracks(layers)
         if ranges := ranges_in(given := layers):
-            for end in (0, 1):  # so that a bad end shows whatever the seed is
-                layers = with_ends(given, ranges, end)
-                seed = _validate(layers, ranges, plugins, trusted).seed
+            for end in (0, 1) if check_ends else ():
+                _validate(layers := with_ends(given, ranges, end), ranges, plugins, trusted)
+            seed = Validator(given.directory_of).field(Scenario, given.merged(), 'seed')
             layers = with_draws(given, ranges, seed)
         return _validate(layers, ranges, plugins, trusted)
     except SettingError as error:
         raise InputError(f'{layers.place_of(error.key)}: {error.key}: {error.problem}') from None
-
-
-def _overridden(
-    layers: list[Layer],
-    overrides: Layer,
-    plugins: Plugins = True,
-    trusted: TrustedFiles | None = None,
-) -> Scenario:
-    scenario = resolve_layers(Layers([*layers, overrides]), plugins, trusted)
-    warn_of_unused(unused_keys(scenario, overrides.keys))
-    return scenario
 
 
 def _validate(

@@ -93,10 +93,8 @@ class Validator:
         for name in given:
             if name not in declarations:
                 raise SettingError(prefix + name, f'unknown key; {suggest(name, declarations)}')
-        result = section(**{
-            name: self._field(declared, given, prefix, name)
-            for name, declared in declarations.items()
-        })  # fmt: skip
+        values = {name: self.field(section, given, name, prefix) for name in declarations}
+        result = section(**values)
         try:
             if check := getattr(result, 'check', None):
                 check()
@@ -104,7 +102,8 @@ class Validator:
             raise SettingError((prefix + error.key).rstrip('.'), error.problem) from None
         return result
 
-    def _field(self, declared: Setting, given: dict[str, Any], prefix: str, name: str) -> Any:
+    def field(self, section: type, given: dict[str, Any], name: str, prefix: str = '') -> Any:
+        declared = settings_of(section)[name]
         if name in given or dataclasses.is_dataclass(declared.type):
             value = self._value(declared.type, given.get(name), prefix + name, declared)
             factor = self._factor_of(prefix + name, declared.unit)

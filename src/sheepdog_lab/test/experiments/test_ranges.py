@@ -5,6 +5,7 @@ import pytest
 import sheepdog as sd
 from sheepdog_core.errors import InputError
 from sheepdog_core.loading import load_scenario, scenario_from_json
+from sheepdog_core.loading.changes import seeded
 from sheepdog_lab.learning.objective import learning_scenario
 
 RANGES = {
@@ -12,6 +13,21 @@ RANGES = {
     'ranges.goal.position': [[0, -50], [10, -40]],
     'ranges.sheep.zones.escape_gain': [1, 2],
 }
+COUNTING = """
+from dataclasses import dataclass
+import sheepdog as sd
+
+class Counting(sd.Behaviour):
+    @dataclass(frozen=True)
+    class Parameters:
+        CHECKED = []
+        gain: float = sd.setting(1.0, '')
+
+        def check(self):
+            self.CHECKED.append(self.gain)
+
+    def decide(self, percepts, memory, parameters): ...
+"""
 
 
 def drawn(scenario):
@@ -61,6 +77,17 @@ def test_a_sweep_runs_what_a_trial_with_that_seed_does(tmp_path, trials_run):
 def test_a_bad_range_is_refused(ranges, message):
     with pytest.raises(InputError, match=message):
         load_scenario('paper', {'ranges': ranges})
+
+
+def test_the_ends_are_checked_after_a_change_but_not_for_each_seed(tmp_path):
+    (path := tmp_path / 'counting.py').write_text(COUNTING)
+    scenario = load_scenario('paper', {'dog.strategy': path, 'ranges.dog.counting.gain': [1, 2]})
+    checked = type(scenario.parameters[sd.DOG]).CHECKED
+    checked.clear()
+    gain = seeded(scenario, 5).parameters[sd.DOG].gain
+    assert checked == [gain]
+    with pytest.raises(InputError, match=r'sheep\.count: must be at least 1, found 0'):
+        sd.trial(scenario, {'ranges.sheep.count': [0, 900]})
 
 
 def test_an_environment_refuses_ranges_since_its_episodes_would_ignore_them():
