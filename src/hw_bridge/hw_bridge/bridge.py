@@ -14,7 +14,7 @@ from hw_bridge.motion import AT_REST, Pose, Velocity
 from hw_bridge.roster import GOAL, Roster
 from hw_bridge.safety.fence import Fence
 from hw_bridge.safety.gate import SafetyGate, rate_warning
-from hw_bridge.safety.limits import limit_warnings, limits_of
+from hw_bridge.safety.limits import limit_warnings, robot_limits
 from hw_bridge.safety.pose_monitor import PoseMonitor
 from hw_bridge.safety.robot import Intervention, Robot
 from hw_bridge.tracking.source import PoseSource
@@ -312,7 +312,7 @@ class Bridge:
             raise RefusedError('no run has been armed yet, so there is no start to return to')
         for robot in self.robots.values():
             robot.fault = ''
-        radii = {n: limits_of(self.roster, n, self.scenario.radius).radius for n in self.homes}
+        radii = {n: robot_limits(self.roster, n, self.scenario.radius).radius for n in self.homes}
         floor = Fence(self.roster, self.scenario).inside.difference(arena_of(self.scenario).solids)
         self._homing = Homing(self.homes, radii, floor)
         self._note(events.RETURN)

@@ -13,7 +13,7 @@ from wheeled_body import QUICK, SLUGGISH
 from hw_bridge.motion import Velocity
 from hw_bridge.roster import Entry, RobotType, Roster, Safety
 from hw_bridge.safety.barriers import Stopping
-from hw_bridge.safety.limits import limits_of
+from hw_bridge.safety.limits import robot_limits
 from sheepdog_core.errors import InputError
 
 HEAD_ON = [('turtlebot3_burger', -1.2 - 1j, 0.0), ('turtlebot3_waffle', 0.6 - 1j, math.pi)]
@@ -86,7 +86,7 @@ def test_the_safe_speed_is_the_one_that_stops_in_the_distance(speed, delay, dece
 @given(st.floats(-1, 1), st.floats(-9, 9))
 def test_limits_keep_the_curvature_and_each_wheel_within_its_speed(forward, turn):
     roster = Roster(robots={'dog_0': Entry(type='turtlebot3_burger')})
-    limited = limits_of(roster, 'dog_0', 0.05).within(Velocity(forward, turn))
+    limited = robot_limits(roster, 'dog_0', 0.05).within(Velocity(forward, turn))
     assert limited.forward * turn == pytest.approx(forward * limited.turn)
     wheel = abs(limited.forward) + abs(limited.turn) * 0.08
     shares = abs(limited.forward) / 0.211, abs(limited.turn) / 2.64, wheel / 0.2112
@@ -97,8 +97,8 @@ def test_limits_keep_the_curvature_and_each_wheel_within_its_speed(forward, turn
 def test_a_robots_own_keys_come_before_its_type_and_the_labs_limit_holds_for_all():
     entry = Entry(type='own', radius=0.3, max_turn_rate=1.0)
     roster = Roster(robots={'dog_0': entry}, types={'own': RobotType(0.2, 0.9, 3.0)})
-    assert limits_of(roster, 'dog_0', 0.05)[:3] == (0.3, 0.5, 1.0)
-    assert limits_of(roster, 'sheep_7', 0.05)[:3] == (0.05, 0.5, 4.0)
+    assert robot_limits(roster, 'dog_0', 0.05)[:3] == (0.3, 0.5, 1.0)
+    assert robot_limits(roster, 'sheep_7', 0.05)[:3] == (0.05, 0.5, 4.0)
 
 
 def test_arming_warns_where_the_scenario_describes_another_robot():

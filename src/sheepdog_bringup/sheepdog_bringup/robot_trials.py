@@ -19,7 +19,7 @@ from hw_bridge.assignment import check_assignment
 from hw_bridge.ignored_keys import ignored_keys
 from hw_bridge.roster import Roster, load_roster
 from hw_bridge.safety.fence import Fence
-from hw_bridge.safety.limits import limits_of
+from hw_bridge.safety.limits import robot_limits
 from occlusion_sim.physics.placement import place_herd
 from sheepdog_bringup.compiling import compile_rules
 from sheepdog_bringup.plan.arguments import parse_arguments
@@ -125,7 +125,7 @@ class RobotTrials:
         roster, scenario = self._roster, self._scenarios[number]
         names = [name for name in scenario.agent_names if name in roster.robots]
         radius = max(
-            scenario.radius, *(limits_of(roster, n, scenario.radius).radius for n in names)
+            scenario.radius, *(robot_limits(roster, n, scenario.radius).radius for n in names)
         )
         with blamed_on(f'seed {seed}'):
             herd = place_herd(dataclasses.replace(scenario, seed=seed, radius=radius, contact=True))

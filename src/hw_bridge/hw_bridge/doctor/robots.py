@@ -14,7 +14,7 @@ from hw_bridge.ros.client import CommandNode
 from hw_bridge.roster import GOAL, Roster
 from hw_bridge.safety.fence import Fence
 from hw_bridge.safety.gate import OUTSIDE, rate_warning
-from hw_bridge.safety.limits import limits_of
+from hw_bridge.safety.limits import robot_limits
 from hw_bridge.safety.pose_monitor import heading_error
 from hw_bridge.safety.scan_guard import IN_SCAN
 from hw_bridge.tracking.pose_topics import MotionCapturePoses
@@ -159,11 +159,11 @@ class _Checks:
         """Name what is in the way of the test drive, which does not pass the collision filter."""
         own, distance = self._latest(name).position, TEST_DRIVE.forward * TEST_SECONDS
         for other in self._roster.robots.keys() - {name, GOAL}:
-            radii = sum(limits_of(self._roster, n, _SMALL_ROBOT).radius for n in (name, other))
+            radii = sum(robot_limits(self._roster, n, _SMALL_ROBOT).radius for n in (name, other))
             is_seen = any(each.pose for each in self._tracks[other])
             if is_seen and abs(self._latest(other).position - own) - radii < 1.5 * distance:
                 return other
-        radius = limits_of(self._roster, name, _SMALL_ROBOT).radius
+        radius = robot_limits(self._roster, name, _SMALL_ROBOT).radius
         if self._lidars and self._lidars.is_in_way(name, radius, 2 * distance):
             return IN_SCAN
         return 'the fence' if self._fence.clearance(own) < 2 * distance else ''

@@ -9,7 +9,7 @@ from hw_bridge.roster import GOAL, Roster
 from hw_bridge.safety.barriers import FENCE, OBSTACLE, Barrier, Stopping, Walls, safe_speed, swept
 from hw_bridge.safety.expected_motion import DEAD_BAND
 from hw_bridge.safety.fence import Fence
-from hw_bridge.safety.limits import limits_of
+from hw_bridge.safety.limits import robot_limits
 from hw_bridge.safety.pose_monitor import PoseMonitor
 from sheepdog_core.arena import arena_of
 from sheepdog_core.scenario import Scenario
@@ -29,7 +29,7 @@ class CollisionFilter:
             for name in roster.robots
         }
         self._radii = {
-            name: limits_of(roster, name, scenario.radius).radius for name in roster.robots
+            name: robot_limits(roster, name, scenario.radius).radius for name in roster.robots
         }
         self._walls = (
             Walls(fence.inside, FENCE, inside=True),

@@ -9,7 +9,7 @@ from hw_bridge.roster import GOAL, Roster
 from hw_bridge.safety.barriers import FENCE, OBSTACLE
 from hw_bridge.safety.collision_filter import CollisionFilter
 from hw_bridge.safety.fence import Fence
-from hw_bridge.safety.limits import limits_of
+from hw_bridge.safety.limits import robot_limits
 from hw_bridge.safety.pose_monitor import PoseMonitor
 from hw_bridge.safety.robot import Intervention, Robot
 from hw_bridge.safety.scan_guard import IN_SCAN
@@ -48,7 +48,7 @@ class SafetyGate:
 
     def configure(self, scenario: Scenario) -> None:
         self._limits = {
-            name: limits_of(self._roster, name, scenario.radius) for name in scenario.agent_names
+            name: robot_limits(self._roster, name, scenario.radius) for name in scenario.agent_names
         }
         if tracking := self._roster.tracking:
             self._fence, self._timeout = Fence(self._roster, scenario), tracking.timeout

@@ -27,7 +27,7 @@ class Limits(NamedTuple):
         return Velocity(velocity.forward / excess, velocity.turn / excess)
 
 
-def limits_of(roster: Roster, name: str, radius: float) -> Limits:
+def robot_limits(roster: Roster, name: str, radius: float) -> Limits:
     """`radius` is the scenario's. It serves for a 3pi, and for a simulated agent."""
     entry, safety = roster.robots.get(name, Entry()), roster.safety
     if entry.size_is_unknown:
@@ -46,7 +46,7 @@ def limits_of(roster: Roster, name: str, radius: float) -> Limits:
 
 def limit_warnings(roster: Roster, scenario: Scenario, name: str) -> list[str]:
     """Say where the scenario describes another robot than this one."""
-    limits, metre = limits_of(roster, name, scenario.radius), scenario.units.length
+    limits, metre = robot_limits(roster, name, scenario.radius), scenario.units.length
     species, warnings = name.partition('_')[0], []
     if roster.robots[name].size_is_unknown:
         warnings.append(

@@ -8,7 +8,7 @@ from hw_bridge.motion import Velocity
 from hw_bridge.roster import Roster
 from hw_bridge.safety.barriers import Barrier, Stopping, safe_speed, swept
 from hw_bridge.safety.expected_motion import DEAD_BAND
-from hw_bridge.safety.limits import limits_of
+from hw_bridge.safety.limits import robot_limits
 from hw_bridge.safety.pose_monitor import PoseMonitor
 from hw_bridge.tracking.lidar.source import LidarSource
 from sheepdog_core.scenario import Scenario
@@ -23,7 +23,7 @@ class ScanGuard:
 
     def __init__(self, roster: Roster, scenario: Scenario, name: str, source: LidarSource) -> None:
         self.source, self._response = source, roster.response_of(name)
-        self._radius = limits_of(roster, name, scenario.radius).radius
+        self._radius = robot_limits(roster, name, scenario.radius).radius
         # A sheep may be wider below the beams, as a TurtleBot is.
         self._sheep_radius = max(scenario.radius, source.settings.target_radius)
 
