@@ -5,19 +5,20 @@ import contextlib
 import dataclasses
 import itertools
 import os
+import re
 import select
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from time import monotonic
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from hw_bridge.assignment import check_assignment
 from hw_bridge.ignored_keys import ignored_keys
-from hw_bridge.roster import Roster, load_roster
+from hw_bridge.roster import Roster, load_roster, roster_data
 from hw_bridge.safety.fence import Fence
 from hw_bridge.safety.limits import robot_limits
 from occlusion_sim.physics.placement import place_herd
@@ -32,6 +33,7 @@ from sheepdog_core.errors import InputError, RunError, blamed_on
 from sheepdog_core.herd import DOG, SHEEP
 from sheepdog_core.loading import scenario_from_json
 from sheepdog_core.loading.changes import differing_keys
+from sheepdog_core.loading.layers import flatten
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.scenario.schema import is_fixed
 from sheepdog_core.wording import say
@@ -57,6 +59,12 @@ _MOST_LINES = 100  # that are read at a time; a terminal gives them one by one
 _IF_BUSY = 'a busy computer disturbs emulated robots, so leave a core free for them'
 _CHEAPER = ', or do without the camera, as with --robots turtlebots_mocap and a new --out'
 _PROMPT = "to arm, leave the floor and press Enter. 'sheepdog robots' has the other actions"
+# The keys of a roster that say which robots run, and within what limits. The others say how those
+# are reached, seen and calibrated, which may change from one day to the next.
+_DECIDING_KEY = re.compile(
+    r'robots\.\w+\.(address|cmd_vel|type|radius|max_speed|max_turn_rate)'
+    r'|(types|safety|flash|emulation)\..+|lidar\.(target_radius|noise)|\w+\.fence'
+)
 
 
 def shuffled(trials: Iterable[Trial], variants: int) -> list[Trial]:
@@ -90,6 +98,13 @@ class RobotTrials:
         self._launch = contextlib.ExitStack()
         if options.workers or options.scheduler:
             say('robots run one trial at a time; the workers only simulate each trial afterwards')
+
+    def record(self) -> dict[str, Any]:
+        """Return what else a resumed sweep must have in common with this one."""
+        data = roster_data(self._roster) | ({} if self._is_emulated else {'emulation': None})
+        keys = {key: value for key, value in sorted(flatten(data)) if _DECIDING_KEY.fullmatch(key)}
+        keys['tracker'] = ''.join(self._roster.tracking_keys)
+        return {'source': f'backend {self._options.backend}', 'roster': keys}
 
     def run(self, trials: Iterable[Trial]) -> Iterator[TrialResult]:
         self._attempts.read_new()

@@ -36,6 +36,7 @@ _PARTS = {
     'first_seed': 'its first seed',
     'versions': 'the version of sheepdog, a plug-in or a file',
     'scenarios_sha256': 'its scenario',
+    'roster': 'its roster',
 }
 
 
@@ -53,6 +54,8 @@ def claim(folder: Path, record: dict[str, Any], variants: Sequence[Variant] = ()
             if json.dumps(found.get(key)) != json.dumps(record.get(key)):
                 cause = _versions_text(found, record) if key == 'versions' else ''
                 cause += _keys_text(folder, variants) if key == 'scenarios_sha256' else ''
+                if key == 'roster' and isinstance(found.get(key), dict):
+                    cause = _differences_text(found[key], record.get(key, {}))
                 raise InputError(
                     f'{folder}: holds a different study ({part} differs; see {SWEEP_RECORD_NAME}); '
                     f'{cause}undo that change, or choose another --out'
@@ -80,11 +83,16 @@ def _keys_text(folder: Path, variants: Sequence[Variant]) -> str:
     for number, variant in enumerate(variants):
         with contextlib.suppress(OSError, ValueError, AttributeError):  # lost or damaged
             stored = (folder / scenario_name(number, len(variants))).read_bytes()
-            then, now = (dict(flatten(json.loads(each))) for each in (stored, variant.scenario))
-            if keys := [key for key in then | now if then.get(key) != now.get(key)]:
-                old, new = ([f'{k}={excerpt(each.get(k))}' for k in keys] for each in (then, now))
-                return _change_text(listed(old, 3), listed(new, 3))
+            if text := _differences_text(json.loads(stored), json.loads(variant.scenario)):
+                return text
     return ''
+
+
+def _differences_text(*documents: dict[str, Any]) -> str:
+    then, now = (dict(flatten(each)) for each in documents)
+    keys = [key for key in then | now if then.get(key) != now.get(key)]
+    old, new = ([f'{k}={excerpt(each.get(k))}' for k in keys] for each in (then, now))
+    return _change_text(listed(old, 3), listed(new, 3))
 
 
 def _change_text(old: str, new: str) -> str:

@@ -160,6 +160,34 @@ def test_an_interrupted_sweep_explains_its_bag_and_what_keeps_it_from_resuming(
     assert 'it began with steps=12, and would go on with steps=13, so' in capsys.readouterr().err
 
 
+ROSTER = """
+robots: {dog_0: {type: turtlebot3_burger, cmd_vel: /dog/cmd_vel, pose: /dog/pose}}
+motion_capture: {timeout: 0.3}
+safety: {max_speed: 0.4}
+emulation: {jitter: 0.01}
+"""
+
+
+def test_a_sweep_resumes_only_on_the_same_robots_however_they_are_set_up(sweep, tmp_path, capsys):
+    _, words = sweep(dict.fromkeys(range(9), 'driving'))
+
+    def resumed(old='', new=''):
+        (tmp_path / 'lab.yaml').write_text(ROSTER.replace(old, new))
+        return main([*words, f'--robots={tmp_path}/lab.yaml']), capsys.readouterr().err
+
+    assert resumed()[0] == resumed('/dog/pose', '/vicon/dog')[0] == resumed('0.3', '0.4')[0] == 130
+    for old, new, key in (
+        ('burger', 'waffle', "robots.dog_0.type='turtlebot3_waffle'"),
+        ('/dog/cmd_vel', '/spare/cmd_vel', "robots.dog_0.cmd_vel='/spare/cmd_vel'"),
+        ('{dog_0', '{sheep_0: {cmd_vel: /ewe/cmd_vel}, dog_0', 'robots.sheep_0.cmd_vel'),
+        ('0.4', '0.1', 'safety.max_speed=0.1'),
+        ('0.01', '0.2', 'emulation.jitter=0.2'),
+    ):
+        status, errors = resumed(old, new)
+        assert (status, 'its roster differs' in errors) == (2, True)
+        assert f'would go on with {key}' in errors
+
+
 def test_a_long_drive_is_not_silent(monkeypatch, capsys):
     clock = itertools.count()  # a second passes at each look
     monkeypatch.setattr(robot_trials, 'monotonic', clock.__next__)

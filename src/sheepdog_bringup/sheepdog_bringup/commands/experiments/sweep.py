@@ -127,7 +127,7 @@ def _sweep_on_robots(arguments: argparse.Namespace, study: Study) -> int:
     robots = RobotTrials(design, attempts, arguments)
     with (
         contextlib.closing(Pool(_shared.pool_options(arguments))) as pool,
-        running(arguments.out, design, robots, source=f'backend {backend}') as runner,
+        running(arguments.out, design, robots, **robots.record()) as runner,
     ):
         stats = run_sweep(design, runner)
         path = write_robot_report(attempts, stats, pool, _info(arguments, design), backend)
