@@ -1,29 +1,25 @@
 """Make a `Run` by stepping a simulation by hand."""
 
 from collections.abc import Sequence
-from typing import Any
-
-import numpy as np
 
 from occlusion_sim import simulation
-from sheepdog_core.agents.percepts import Percepts, empty_percepts, sees_goal
-from sheepdog_core.arrays import Floats, Integers, Records
+from sheepdog_core.agents.percepts import Percepts, empty_percepts
+from sheepdog_core.arrays import Integers
 from sheepdog_core.errors import InputError
-from sheepdog_core.herd import WORLD
-from sheepdog_core.kernels import lean_kernel
 from sheepdog_core.scenario import Scenario
 from sheepdog_lab.frames import Tracks, length_unit_name
 from sheepdog_lab.measures.disturbances.from_states import StateLog
 from sheepdog_lab.measures.disturbances.records import SUMMARY_KEY
 from sheepdog_lab.measures.summary import Summariser
 from sheepdog_lab.runs.run import Run
+from sheepdog_lab.trials.recording import note_frame
 
 
 class Simulation(simulation.Simulation):
     """Keeps the frames of a single world for `to_run`, up to `max_positions` of its bodies."""
 
     _count: int
-    _frames: list[Any]  # the worlds, the positions, and each dog's hidden goal and substitute
+    _frames: Tracks  # of which the first `_count` are filled
 
     def __init__(
         self, scenario: Scenario, seeds: Sequence[int] = (), *, max_positions: float = 4e6
@@ -46,11 +42,10 @@ class Simulation(simulation.Simulation):
 
     def move(self) -> None:
         if (frame := self._count) < self._most_frames:
-            if frame == len(self._frames[0]):
-                self._frames = [np.concatenate([each, each]) for each in self._frames]
-            _, offsets, seen, _ = self._acted_on
-            state = self.herd.bodies, self.herd.world, offsets, seen, self.dogs.substitutes
-            _note(frame, *state, *self._frames)
+            if frame == len(self._frames):
+                room = Tracks.blank(frame, self.herd.sheep_count, self.herd.dog_count)
+                self._frames = Tracks.joined([self._frames, room])
+            note_frame(self, self._acted_on, self._frames, frame)
         self._count += 1
         super().move()
 
@@ -64,7 +59,9 @@ class Simulation(simulation.Simulation):
             raise InputError('to_run: needs a Simulation of one world; give it one seed')
         if self._count - 1 >= self._most_frames:
             raise InputError('to_run: the run has too many positions; raise max_positions')
-        tracks, (first, *later) = self._tracks(), self._scenarios.items()
+        present = Tracks.of_herd(self.herd, self.scenario.units.step)
+        tracks = Tracks.joined([self._frames[: self._count], present])
+        first, *later = self._scenarios.items()
         summariser, log = Summariser(scenario := first[1]), StateLog(scenario)
         for step, changed in later:
             log.note_changes(step, changed)
@@ -88,43 +85,7 @@ class Simulation(simulation.Simulation):
         )
 
     def _begin(self) -> None:
-        bodies, dogs = len(self.herd.bodies), self.scenario.dog.count
-        self._frames = [
-            np.zeros(1, WORLD),
-            np.zeros((1, bodies, 2)),
-            np.zeros((1, dogs, 2)),
-        ]
-        self._count, self._acted_on = 0, empty_percepts(dogs)
+        herd = self.herd
+        self._frames, self._count = Tracks.blank(1, herd.sheep_count, herd.dog_count), 0
+        self._acted_on = empty_percepts(herd.dog_count)
         self._scenarios = {0: self.scenario}  # by the step from which each holds
-
-    def _tracks(self) -> Tracks:
-        world, positions, sight = (each[: self._count] for each in self._frames)
-        sheep, dogs = np.split(positions, [self.scenario.sheep.count], axis=1)
-        period, hidden, substitute = (
-            self.scenario.units.step,
-            sight[..., 0],
-            sight[..., 1].astype(int),
-        )
-        task = np.zeros(len(world)), world['stage'], world['verdict']
-        past = Tracks(world['step'] * period, sheep, dogs, world['goal'], hidden, substitute, *task)
-        return Tracks.joined([past, Tracks.of_herd(self.herd, period)])
-
-
-@lean_kernel
-def _note(
-    frame: int,
-    bodies: Records,
-    world: Records,
-    offsets: Integers,
-    seen: Records,
-    substitutes: Integers,
-    worlds: Records,
-    positions: Floats,
-    sight: Floats,
-) -> None:
-    worlds[frame] = world[0]
-    for number, body in enumerate(bodies):
-        positions[frame, number, 0], positions[frame, number, 1] = body.x, body.y
-    for dog in range(min(len(substitutes), len(offsets) - 1)):
-        sight[frame, dog, 0] = not sees_goal(seen[offsets[dog] : offsets[dog + 1]])
-        sight[frame, dog, 1] = substitutes[dog]

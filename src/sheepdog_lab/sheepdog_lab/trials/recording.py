@@ -1,11 +1,10 @@
 """Write down each step of a simulation as frames."""
 
-from collections.abc import Iterator
-
-import numpy as np
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from occlusion_sim.simulation import Simulation
-from sheepdog_core.agents.percepts import sees_goal
+from sheepdog_core.agents.percepts import Percepts, sees_goal
 from sheepdog_core.arrays import Floats, Integers, Records
 from sheepdog_core.kernels import lean_kernel
 from sheepdog_core.kernels.calls import Call
@@ -27,52 +26,55 @@ def chunk_steps(scenario: Scenario) -> Iterator[range]:
 
 def record(simulation: Simulation, steps: range) -> list[Tracks]:
     """Run some steps, and return the frames of each world. No steps give the present frame."""
-    herds, period = simulation.herds, simulation.scenario.units.step
-    bodies, worlds, sheep_count = herds
+    herds, herd, count = simulation.herds, simulation.herd, len(steps)
+    worlds = range(len(herds.worlds))
     if not steps:
-        return [Tracks.of_herd(herds.herd(world), period) for world in range(len(worlds))]
-    dog_count, substitutes = bodies.shape[1] - sheep_count, simulation.dogs.substitutes
-    shapes = (sheep_count, 2), (dog_count, 2), (2,), (dog_count,)
-    sheep, dogs, goal, hidden = (np.empty((len(worlds), len(steps), *shape)) for shape in shapes)
-    substitute = np.empty(hidden.shape, np.int64)
-    stage, verdict = np.empty((2, len(worlds), len(steps)), np.int64)
-    state = bodies, worlds, substitutes, int(worlds['step'][0])
-    frames = sheep, dogs, goal, hidden, substitute, stage, verdict
-    simulation.repeat(len(steps), lambda seen: Call(_note, *seen[1:3], *state, *frames))
-    times, unpaused = np.array(steps, np.float64) * period, np.zeros(len(steps))
-    return [
-        Tracks(times, sheep[at], dogs[at], goal[at], hidden[at], substitute[at], unpaused, *task)
-        for at, task in enumerate(zip(stage, verdict, strict=True))
-    ]
+        return [Tracks.of_herd(herds.herd(at), simulation.scenario.units.step) for at in worlds]
+    frames = Tracks.blank(len(worlds) * count, herd.sheep_count, herd.dog_count)
+    simulation.repeat(count, lambda seen: Call(_note, *_arguments(simulation, seen, frames, 0)))
+    return [frames[at * count : (at + 1) * count] for at in worlds]
+
+
+def note_frame(simulation: Simulation, percepts: Percepts, frames: Tracks, frame: int) -> None:
+    """Write down one world as it is before a move, with the percepts on which its dogs acted."""
+    _note(*_arguments(simulation, percepts, frames, frame))
+
+
+def _arguments(simulation: Simulation, seen: Percepts, frames: Tracks, frame: int) -> Sequence[Any]:
+    """With these, `_note` fills a frame now, and after each step the next."""
+    bodies, worlds, _ = simulation.herds
+    first_step, period = int(worlds['step'][0]) - frame, simulation.scenario.units.step
+    sight = seen.offsets, seen.neighbours, simulation.dogs.substitutes
+    of_bodies = frames.sheep, frames.dogs, frames.goal_hidden, frames.substitute
+    of_world = frames.time, frames.goal, frames.stage, frames.verdict
+    return bodies, worlds, first_step, period, sight, of_bodies, of_world
 
 
 @lean_kernel
-def _note(  # noqa: PLR0913, PLR0917
-    offsets: Integers,
-    seen: Records,
+def _note(
     herds: Records,
     worlds: Records,
-    substitutes: Integers,
     first_step: int,
-    sheep: Floats,
-    dogs: Floats,
-    goal: Floats,
-    hidden: Floats,
-    substitute: Integers,
-    stage: Integers,
-    verdict: Integers,
+    period: float,
+    sight: tuple[Integers, Records, Integers],
+    of_bodies: tuple[Floats, Floats, Floats, Integers],
+    of_world: tuple[Floats, Floats, Integers, Integers],
 ) -> None:
-    """The arrays from `sheep` on are by world, and then by frame."""
-    frame, sheep_count, dog_count = worlds[0].step - first_step, sheep.shape[2], dogs.shape[2]
+    """Each world has an equal share of the frames, one world after the other."""
+    offsets, seen, substitutes = sight
+    sheep, dogs, hidden, substitute = of_bodies
+    time, goal, stage, verdict = of_world
+    sheep_count, dog_count = sheep.shape[1], dogs.shape[1]
     for index in range(len(worlds)):
-        world = worlds[index]
-        goal[index, frame, 0], goal[index, frame, 1] = world.goal[0], world.goal[1]
-        stage[index, frame], verdict[index, frame] = world.stage, world.verdict
+        world, frame = worlds[index], index * len(time) // len(worlds) + worlds[0].step - first_step
+        time[frame], stage[frame], verdict[frame] = world.step * period, world.stage, world.verdict
+        goal[frame, 0], goal[frame, 1] = world.goal[0], world.goal[1]
         for number in range(sheep_count):
             body = herds[index, number]
-            sheep[index, frame, number, 0], sheep[index, frame, number, 1] = body.x, body.y
+            sheep[frame, number, 0], sheep[frame, number, 1] = body.x, body.y
         for number in range(dog_count):
             body, row = herds[index, sheep_count + number], index * dog_count + number
-            dogs[index, frame, number, 0], dogs[index, frame, number, 1] = body.x, body.y
-            hidden[index, frame, number] = not sees_goal(seen[offsets[row] : offsets[row + 1]])
-            substitute[index, frame, number] = substitutes[row]
+            dogs[frame, number, 0], dogs[frame, number, 1] = body.x, body.y
+            if row + 1 < len(offsets):  # `act` may have been given too few percepts
+                hidden[frame, number] = not sees_goal(seen[offsets[row] : offsets[row + 1]])
+                substitute[frame, number] = substitutes[row]
