@@ -32,7 +32,7 @@ from sheepdog_core.agents.plugins.versions import versions_of
 from sheepdog_core.errors import InputError, RunError, blamed_on
 from sheepdog_core.herd import DOG, SHEEP
 from sheepdog_core.loading import scenario_from_json
-from sheepdog_core.loading.changes import differing_keys
+from sheepdog_core.loading.changes import differing_keys, seeded
 from sheepdog_core.loading.layers import flatten
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.scenario.schema import is_fixed
@@ -131,19 +131,22 @@ class RobotTrials:
         for key in differing_keys(first, scenario):
             if reason := 'one launch runs them all' if is_fixed(key) else ignored.get(key):
                 raise InputError(
-                    f'{key}: cannot differ between the variants, since {reason}; '
+                    f'{key}: cannot differ between the trials, since {reason}; '
                     'run a sweep for each value'
                 )
 
     def _scenario_of(self, number: int, seed: int) -> Scenario:
         """The starts are those of a simulated trial, unless the robots would overlap there."""
-        roster, scenario = self._roster, self._scenarios[number]
+        with blamed_on(f'seed {seed}'):
+            roster, scenario = self._roster, seeded(self._scenarios[number], seed)
+            if scenario.ranges:
+                self._check_variant(roster, scenario)
         names = [name for name in scenario.agent_names if name in roster.robots]
         radius = max(
             scenario.radius, *(robot_limits(roster, n, scenario.radius).radius for n in names)
         )
         with blamed_on(f'seed {seed}'):
-            herd = place_herd(dataclasses.replace(scenario, seed=seed, radius=radius, contact=True))
+            herd = place_herd(dataclasses.replace(scenario, radius=radius, contact=True))
         if roster.tracking:
             fence = Fence(roster, scenario)
             for name, place in zip(scenario.agent_names, herd.positions, strict=True):

@@ -8,6 +8,7 @@ from typing import Any
 from sheepdog_core.errors import excerpt
 from sheepdog_core.files.yaml_reader import Document
 from sheepdog_core.loading.layers import Layer, Layers, flatten
+from sheepdog_core.loading.reference import value_at
 from sheepdog_core.settings import SettingError, is_under
 from sheepdog_core.settings.validation import Drawn
 
@@ -39,11 +40,26 @@ def with_ends(layers: Layers, ranges: dict[str, Any], end: int) -> Layers:
 
 
 def with_draws(layers: Layers, ranges: dict[str, Any], seed: int) -> Layers:
+    return _with_values(layers, _draws(ranges, seed))
+
+
+def draws_of(document: dict[str, Any], seed: int) -> dict[str, Any]:
+    """Tell what another seed draws for a resolved scenario, also if those values are refused."""
+    draws = _draws(document['ranges'], seed)
+    return {key: _rounded_like(draw, value_at(document, key)) for key, draw in draws.items()}
+
+
+def _draws(ranges: dict[str, Any], seed: int) -> dict[str, Any]:
     # Python keeps this generator the same in all its versions.
-    draws = {
+    return {
         key: _between(ends, random.Random(f'{seed} {key}'), key) for key, ends in ranges.items()
     }
-    return _with_values(layers, draws)
+
+
+def _rounded_like(draw: Any, value: Any) -> Any:
+    if isinstance(draw, list) and isinstance(value, list):
+        return [*map(_rounded_like, draw, value)]
+    return round(draw) if isinstance(value, int) else draw
 
 
 def _with_values(layers: Layers, values: dict[str, Any]) -> Layers:

@@ -12,7 +12,8 @@ from hw_bridge.motion import Pose
 from hw_bridge.series import starts_in
 from sheepdog_core.errors import SheepdogError
 from sheepdog_core.herd import Herd
-from sheepdog_core.loading import scenario_from_document
+from sheepdog_core.loading import scenario_from_document, scenario_from_json
+from sheepdog_core.loading.changes import seeded
 from sheepdog_core.scenario import Scenario
 from sheepdog_lab.experiments.trials import TrialResult, Variant
 from sheepdog_lab.experiments.trials_csv import write_csv
@@ -42,8 +43,12 @@ def poses_of(herd: Herd) -> list[Pose]:
 
 
 def starting_from(variant: Variant, starts: Sequence[Pose], keys: dict[str, Any]) -> Scenario:
-    """Return a variant's scenario with some keys changed, and with each start written out."""
-    document, unit = json.loads(variant.scenario), variant.units.length
+    """Return a variant's scenario with a seed and other `keys`, and each start written out.
+
+    What that seed draws is written out too, so that it holds for any other seed.
+    """
+    drawn = seeded(scenario_from_json(variant.scenario), keys['seed'])
+    document, unit = json.loads(drawn.to_json()) | {'ranges': {}}, variant.units.length
     sheep = document['sheep']['count']
     for name, poses in (('sheep', starts[:sheep]), ('dog', starts[sheep:])):
         if poses:

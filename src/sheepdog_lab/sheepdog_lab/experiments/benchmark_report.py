@@ -24,7 +24,7 @@ from sheepdog_lab.experiments.results.tables import TextTable, estimate_name, in
 from sheepdog_lab.experiments.scores import ERROR, SUCCESS, plugin_measures
 from sheepdog_lab.experiments.trials import TrialResult
 from sheepdog_lab.measures.definitions import SHARES, TIMES
-from sheepdog_lab.measures.outcome.rule import rule_text
+from sheepdog_lab.measures.outcome.rule import rule_of_all_seeds
 from sheepdog_lab.reports.page import figure_style
 
 NOT_APPLICABLE = 'n/a'
@@ -174,8 +174,9 @@ def _tasks_table(benchmark: Benchmark) -> TextTable:
     design, rows = benchmark.design, []
     for task, (number, *_) in zip(benchmark.suite.tasks, design.grid.arranged(_DOGS), strict=True):
         each = scenario_from_json(design.variants[number].scenario, plugins=False)
-        rule = rule_text(each, None if 'sheep.count' in each.ranges else each.sheep.count)
-        rows.append([task.name, task.description, rule, f'{each.dog.count:,}', f'{each.steps:,}'])
+        rule = rule_of_all_seeds(each, counted_out=True)
+        dogs = ' to '.join(f'{end:,}' for end in each.ranges.get('dog.count', [each.dog.count]))
+        rows.append([task.name, task.description, rule, dogs, f'{each.steps:,}'])
     return TextTable(['task', 'description', 'success', 'dogs', 'steps'], rows, 3)
 
 

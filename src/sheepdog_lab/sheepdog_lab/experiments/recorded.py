@@ -70,7 +70,7 @@ class Recordings:
         stats = Statistics(self.grid, self.summary_keys, places, paired=False, units=units.names)
         for index, (run, number) in enumerate(zip(self.runs, self._groups, strict=True)):
             place = int(stats.trials[number])
-            stats.add(TrialResult(number, place, units.convert(run.summary, index)))
+            stats.add(TrialResult(number, place, units.convert(run.measured, index)))
         return stats
 
     def rows(self) -> Iterator[list[Any]]:

@@ -94,7 +94,8 @@ def running(
     record = record_of(design) | record
     with contextlib.closing(pool), locked_trials(folder, record, design.variants) as stream:
         count = MAX_VARIANTS if names else len(grid)
-        file = TrialsFile(stream, names or grid.names, design.summary_keys, count)
+        drawn = dict.fromkeys(key for variant in design.variants for key in variant.drawn)
+        file = TrialsFile(stream, names or grid.names, [*drawn], design.summary_keys, count)
         for number, values in enumerate(() if names else grid.variants()):
             file.add_variant(number, values, design.variants[number])
         runner = Runner(file, pool)

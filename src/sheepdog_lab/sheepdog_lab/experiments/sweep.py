@@ -21,9 +21,9 @@ def run_sweep(design: Design, runner: Runner, *, in_own_units: bool = False) -> 
     stats = Statistics(design.grid, design.summary_keys, design.seeds, units=units.names)
 
     def add(result: TrialResult) -> None:
-        # A row also has the cells of what only other variants measure, and lacks those of axes.
+        # A row lacks the cell of a key that is also the name of an axis.
         variant = design.variants[result.number]
-        summary = {key: result.summary.get(key) for key in variant.keys} | {'steps': variant.steps}
+        summary = variant.measured(result.summary) | {'steps': variant.steps}
         if 'success' in design.grid.names and summary['guidance_distance'] is not None:
             summary['success'] = summary['success_step'] is not None
         stats.add(result._replace(summary=units.convert(summary, result.number)))

@@ -14,7 +14,7 @@ from sheepdog_core.scenario import Scenario
 from sheepdog_core.scenario.schema import Units
 from sheepdog_core.threads import use_threads
 from sheepdog_lab.frames import Tracks
-from sheepdog_lab.measures.summary import Summariser, Summary
+from sheepdog_lab.measures.summary import Summariser, Summary, idle_keys
 from sheepdog_lab.trials.trial import run_trials
 
 # More worlds than this in a batch gain little.
@@ -33,6 +33,8 @@ class Variant(NamedTuple):
     steps: int
     worlds: int = 1  # how many of its trials may share a batch
     classes: bytes = b''  # its plug-ins that a worker cannot load by name, pickled
+    drawn: tuple[str, ...] = ()  # the keys of its `ranges`
+    idle_keys: tuple[str, ...] = ()  # of its summary, which mean nothing in its task
 
     @classmethod
     def of(cls, scenario: Scenario, keys: tuple[str, ...] = ()) -> 'Variant':
@@ -52,7 +54,13 @@ class Variant(NamedTuple):
             scenario.steps,
             worlds,
             packed_classes(names),
+            tuple(scenario.ranges),
+            idle_keys(scenario.goal),
         )
+
+    def measured(self, summary: Summary) -> Summary:
+        """Keep its own measures, since a row also has the cells of what only others measure."""
+        return {key: summary.get(key) for key in self.keys if key not in self.idle_keys}
 
 
 class TrialResult(NamedTuple):

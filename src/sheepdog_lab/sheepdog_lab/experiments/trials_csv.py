@@ -10,6 +10,7 @@ from typing import Any, BinaryIO
 
 from sheepdog_core.errors import InputError, RunError
 from sheepdog_core.files.outputs import replacing
+from sheepdog_core.loading.ranges import draws_of
 from sheepdog_lab.experiments.trials import TrialResult, Variant
 from sheepdog_lab.io.csv_text import csv_line
 from sheepdog_lab.labels import label_of
@@ -72,18 +73,27 @@ class TrialsFile:
     """Appends to the file, and reads it back a row at a time."""
 
     def __init__(
-        self, file: BinaryIO, names: Sequence[str], summary_keys: Sequence[str], count: int
+        self,
+        file: BinaryIO,
+        names: Sequence[str],
+        drawn: Sequence[str],
+        summary_keys: Sequence[str],
+        count: int,
     ) -> None:
         """`file` appends without a buffer. Up to `count` variants differ in the axes `names`."""
         self._file, self.path = file, Path(file.name)
-        self._names, self._count = names, count
+        self._names, self._drawn, self._count = names, drawn, count
         self._keys = [key for key in summary_keys if key not in names]
-        self._header = [*names, *self._keys, *OWN_COLUMNS]
         self._values: dict[int, Sequence[Any]] = {}  # of each variant, on each axis
+        self._variants: dict[int, Variant] = {}
+
+    @property
+    def _header(self) -> list[str]:
+        return [*self._names, *(f'drawn.{key}' for key in self._drawn), *self._keys, *OWN_COLUMNS]
 
     def add_variant(self, number: int, values: Sequence[Any], variant: Variant) -> bool:
         """Store a variant's scenario before its first trial. Tell whether the stored one agrees."""
-        self._values[number] = values
+        self._values[number], self._variants[number] = values, variant
         text = json.dumps(json.loads(variant.scenario), indent=1, ensure_ascii=False)
         data = f'{text}\n'.encode(errors='replace')
         if not (path := self.path.parent / scenario_name(number, self._count)).exists():
@@ -97,16 +107,19 @@ class TrialsFile:
         return ''.join(f'{name}={label_of(each)}, ' for name, each in pairs) + f'seed {result.seed}'
 
     def append(self, result: TrialResult) -> None:
-        summary = result.summary | {'seed': result.seed}
-        cells = [*self._values[result.number], *map(summary.get, self._keys)]
-        scenario = scenario_name(result.number, self._count)
-        self._write([*cells, result.error[:_LONGEST_ERROR], scenario])
+        number, seed, summary, error = result
+        variant, summary = self._variants[number], summary | {'seed': seed}
+        draws = draws_of(json.loads(variant.scenario), seed) if variant.drawn else {}
+        cells = [*self._values[number], *map(draws.get, self._drawn), *map(summary.get, self._keys)]
+        self._write([*cells, error[:_LONGEST_ERROR], scenario_name(number, self._count)])
 
     def results(self) -> Iterator[tuple[int, TrialResult]]:
         """Yield each row's line number and result, and leave the file ready for more rows."""
         rows = read_rows(self.path)
         if (first := next(rows, None)) and first[1] != _cells(csv_line(self._header)):
-            raise damaged(self.path, 1, "does not have this study's columns")
+            self._drawn = ()  # A file that was begun without the draws goes on without them.
+            if first[1] != _cells(csv_line(self._header)):
+                raise damaged(self.path, 1, "does not have this study's columns")
         for line, cells in rows:
             try:
                 yield line, self._result(dict(zip(self._header, cells, strict=True)))

@@ -181,4 +181,5 @@ class Tuning:
 
 def _results(runner: Runner, candidates: Sequence[Candidate], seeds: range) -> list[TrialResult]:
     valid = {each.number: each.variant for each in candidates if each.variant}
-    return runner.results([Trial(at, seed, valid[at]) for at in valid for seed in seeds])
+    results = runner.results([Trial(at, seed, valid[at]) for at in valid for seed in seeds])
+    return [each._replace(summary=valid[each.number].measured(each.summary)) for each in results]

@@ -31,7 +31,7 @@ from sheepdog_lab.experiments.trials import Variant
 from sheepdog_lab.experiments.trials_csv import OWN_COLUMNS
 from sheepdog_lab.experiments.values import expand_values
 from sheepdog_lab.labels import label_of
-from sheepdog_lab.measures.outcome.rule import rule_text
+from sheepdog_lab.measures.outcome.rule import rule_of_all_seeds
 from sheepdog_lab.measures.outcome.success import OUTCOME_KEYS
 from sheepdog_lab.progress import progress_bar
 
@@ -88,7 +88,7 @@ def resolve_variants(
             measured = scenario.measures, task, len(scenario.sheep.groups)
             variants.append(Variant.of(scenario, keys_by_measures.get(measured, ())))
             keys_by_measures[measured] = variants[-1].keys
-            rules[rule_text(scenario)] = goal.kind != GATHER or goal.success != Success()
+            rules[rule_of_all_seeds(scenario)] = goal.kind != GATHER or goal.success != Success()
             if skip(scenario):
                 skipped.add(number)
             else:

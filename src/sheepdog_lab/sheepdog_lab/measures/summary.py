@@ -30,6 +30,12 @@ RESERVED_KEYS = (
     *(*USUAL, 'format_version', SUMMARY_KEY),
     *('error', 'scenario', 'input', 'bag', 'run', 'notes'),
 )
+_OF_ARRIVAL = tuple(key for key in USUAL if key.endswith(('arrival_step', 'held_fraction')))
+
+
+def idle_keys(goal: Goal) -> tuple[str, ...]:
+    """List the keys that are null, if a task does not want the herd's centre at the goal."""
+    return _OF_ARRIVAL if goal.second or goal.keep_out else ()
 
 
 class _Mean:
@@ -181,6 +187,7 @@ class Summariser:
             **self._groups_summary(self._last, last),
             **self._plugins.summary(),
         }
+        summary |= {key: None for key in idle_keys(self.scenario.goal) if key in summary}
         return {
             key: None if isinstance(value, float) and not math.isfinite(value) else value
             for key, value in summary.items()

@@ -140,7 +140,7 @@ def _in_one_unit(key: str, runs: Sequence[Run], values: list[Any]) -> tuple[str,
         unit = ''
         if len({run.seconds_at(min(1, run.summary['steps'])) for run in runs}) > 1:
             unit, values = 'as seconds', [step and run.seconds_at(step) for run, step in pairs]
-        awaited = (bool(run.goals) and key in run.summary for run in runs)
+        awaited = (bool(run.goals) and key in run.measured for run in runs)
         return unit, [
             'never' if each is None and was else each
             for each, was in zip(values, awaited, strict=True)

@@ -43,9 +43,8 @@ def comparison_finding(runs: Sequence[Run], labels: Sequence[str]) -> str:
         return f'{text} {best}'.strip()
     of_all = counted(len(judged), 'run') + (' with a goal' if len(judged) < len(runs) else '')
     if not won:
-        arrived = any(run.summary['arrival_step'] is not None for run, _ in judged)
         text = f'None of the {of_all} succeeded' if len(judged) > 1 else f'{judged[0][1]} failed'
-        text += '.' if arrived else ', and no herd arrived.'
+        text += ', and no herd arrived.' if all(_never_arrived(run) for run, _ in judged) else '.'
         return f'{text} {_best(pairs, "guidance_distance")}'.strip()
     times = sorted((run.seconds_at(run.summary['success_step']), label) for run, label in won)
     winners = [f'{label} after {as_text(seconds)} s' for seconds, label in times]
@@ -67,6 +66,10 @@ def _length(run: Run, key: str) -> str:
     return f'{as_text(run.summary[key])} {run.axis_unit}'.replace("the file's unit", 'units')
 
 
+def _never_arrived(run: Run) -> bool:
+    return 'arrival_step' in run.measured and run.summary['arrival_step'] is None
+
+
 def _shortfall(run: Run) -> str:
     goal, reached = run.scenario.goal, run.summary.get('waypoints_reached', math.inf)
     if (step := run.summary.get('task_lost_step')) is not None:
@@ -77,11 +80,7 @@ def _shortfall(run: Run) -> str:
     where = 'the two goals' if goal.second else 'the goal'
     inside = f'At most {most:,} of {summary["sheep"]:,} sheep were inside {where} at once'
     text = inside if most else 'No sheep ever arrived'
-    if (
-        not goal.second
-        and summary['arrival_step'] is None
-        and summary['guidance_distance'] is not None
-    ):
+    if _never_arrived(run) and summary['guidance_distance'] is not None:
         nearest = _length(run, 'guidance_distance')
         text += f", and the herd's centre came no nearer to the goal than {nearest}"
     return f'{text}.'

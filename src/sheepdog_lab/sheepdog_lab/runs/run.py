@@ -23,7 +23,7 @@ from sheepdog_lab.labels import axis_unit
 from sheepdog_lab.measures.cycle import Cycle, cycle_of
 from sheepdog_lab.measures.disturbances.records import Disturbance, Event, Value, history_text
 from sheepdog_lab.measures.series import Series, series_of
-from sheepdog_lab.measures.summary import Summary
+from sheepdog_lab.measures.summary import Summary, idle_keys
 from sheepdog_lab.runs.agent_history import AgentHistory, AgentStep, Steps
 
 if TYPE_CHECKING:
@@ -71,6 +71,12 @@ class Run:
         """Return the scenario by dotted key. A key that changed has all its values, as text."""
         changed = {key: history_text(values, steps=steps) for key, values in self.changes.items()}
         return dict(flatten(self.scenario.document)) | changed
+
+    @property
+    def measured(self) -> Summary:
+        """The summary, without the keys that mean nothing in its task."""
+        idle = idle_keys(self.scenario.goal)
+        return {key: value for key, value in self.summary.items() if key not in idle}
 
     @property
     def tags(self) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 import copy
 import csv
+import dataclasses
 import operator
 from pathlib import Path
 
@@ -9,7 +10,8 @@ import sheepdog as sd
 from sheepdog_bringup.cli import main
 from sheepdog_core.arena import arena_of
 from sheepdog_core.scenario.sealed import WithheldError, sealed
-from sheepdog_lab.experiments.benchmark import load_suite
+from sheepdog_lab.experiments.benchmark import load_suite, plan_benchmark
+from sheepdog_lab.experiments.benchmark_report import _tasks_table
 
 EXAMPLES = Path(__file__).resolve().parents[4] / 'examples'
 FRAGILE = """
@@ -123,6 +125,16 @@ def test_a_sealed_suite_leaves_out_a_dog_that_asks_too_much(
     assert trials[trials['task'] == 'follow']['sheep'].nunique() == 2
     assert 'drover can take none of the tasks' in (tmp_path / 'report.html').read_text()
     assert sd.load_scenario(tmp_path / trials['scenario'][0]).dog.sealed
+
+
+def test_the_list_of_tasks_does_not_pass_off_one_seeds_draws_as_the_task():
+    suite = dataclasses.replace(load_suite('herding-2'), baselines=(), sealed=False)
+    planned = plan_benchmark(suite, ['arc'], {'ranges.dog.count': [2, 4]}, ['radio', 'split'])
+    radio, split = _tasks_table(planned).rows
+    assert radio[2].startswith('95% of the sheep inside')
+    assert radio[3] == '2 to 4'
+    assert split[2].endswith('with the goal.second.share of seed 0')
+    assert planned.design.rules == (radio[2], split[2])
 
 
 def sealed_view(name):

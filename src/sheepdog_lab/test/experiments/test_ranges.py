@@ -1,5 +1,8 @@
 """`ranges`: each seed draws its own values."""
 
+import json
+
+import pandas as pd
 import pytest
 
 import sheepdog as sd
@@ -52,13 +55,31 @@ def test_a_later_value_or_a_null_ends_a_range(tmp_path):
     assert (again.sheep.count, again.document['radius'], again.ranges) == (50, 30, {})
 
 
-def test_a_sweep_runs_what_a_trial_with_that_seed_does(tmp_path, trials_run):
+def test_a_sweep_runs_what_a_trial_with_that_seed_does(trials_run):
     keys = RANGES | {'steps': 5}
-    table = sd.sweep('paper', overrides=keys, trials=4, out=tmp_path)
+    table = sd.sweep('paper', overrides=keys, trials=4)
     alone = [sd.trial('paper', keys, seed=seed).summary for seed in range(4)]
     assert table['sheep'].nunique() > 1
     for key in ('sheep', 'final_distance'):
         assert table[key].tolist() == pytest.approx([summary[key] for summary in alone])
+
+
+def test_a_row_has_its_draws_and_a_folder_without_them_resumes(tmp_path, trials_run, monkeypatch):
+    monkeypatch.setattr('sheepdog_lab.experiments.results.report.write_report', lambda *_: None)
+    keys, vary = RANGES | {'steps': 1}, {'herd': {'drawn': {}, 'five': {'sheep.count': 5}}}
+    (path := tmp_path / 'varied.yaml').write_text(json.dumps(keys | {'extends': 'paper'}))
+    table = sd.sweep(path, vary, trials=3, out=tmp_path / 'out')
+    columns = [f'drawn.{key.removeprefix("ranges.")}' for key in RANGES]
+    for seed, (count, goal, gain) in enumerate(table[columns].to_numpy()[:3]):
+        assert (count, *goal, gain) == drawn(load_scenario(path, {'seed': seed}))
+    assert table['drawn.sheep.count'].isna().tolist() == [False] * 3 + [True] * 3
+
+    stored = pd.read_csv(tmp_path / 'out/trials.csv', dtype=str)
+    stored.drop(columns=columns)[:-1].to_csv(tmp_path / 'out/trials.csv', index=False)
+    trials_run.clear()
+    resumed = sd.sweep(path, vary, trials=3, out=tmp_path / 'out')
+    assert len(trials_run) == 1
+    assert resumed['cohesion'].tolist() == table['cohesion'].tolist()
 
 
 @pytest.mark.parametrize(

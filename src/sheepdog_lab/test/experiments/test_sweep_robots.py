@@ -1,5 +1,6 @@
 """A sweep on robots, from its bags to its report. Simulated bags take the place of a launch."""
 
+import argparse
 import csv
 import itertools
 import os
@@ -9,12 +10,16 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from occlusion_sim.physics.placement import place_herd
 from sheepdog_bringup import robot_trials
 from sheepdog_bringup.cli import main
 from sheepdog_core.loading import load_scenario
+from sheepdog_core.loading.changes import seeded
 from sheepdog_lab.experiments.dataframes import load_sweep
 from sheepdog_lab.experiments.results import figures
+from sheepdog_lab.experiments.study import load_study
 from sheepdog_lab.experiments.trials import Trial
+from sheepdog_lab.experiments.variants import resolve_variants
 from sheepdog_lab.runs.loading import load
 from sheepdog_lab.trials.trial import run_trial
 from sheepdog_ros.graph import topics
@@ -119,6 +124,18 @@ def test_disturbed_trials_are_repeated_and_a_kill_loses_no_finished_one(sweep, t
     errors = capsys.readouterr().err
     assert 'where its trials come from differs' in errors
     assert 'replay a bag that attempts.csv names' in errors
+
+
+def test_the_robots_and_their_simulations_have_the_draws_of_the_trials_seed():
+    ranges = {'ranges.sheep.start': [[[-1, 0], [0, 1]], [[0, 0], [1, 1]]], 'steps': 1}
+    ranges['ranges.goal.tolerance'] = [0.2, 0.4]
+    design = resolve_variants(load_study('turtlebots').changed(trials=2), ranges)
+    options = argparse.Namespace(backend='emulated', robots=None, domain=None, workers=None)
+    options.scheduler = None
+    asked = robot_trials.RobotTrials(design, None, options)._planned[0, 1]
+    wanted = load_scenario('turtlebots', ranges | {'seed': 1})
+    assert place_herd(asked).positions == pytest.approx(place_herd(wanted).positions)
+    assert seeded(asked, 2).goal.tolerance == wanted.goal.tolerance
 
 
 def test_a_trial_that_is_always_disturbed_ends_the_command(sweep, capsys):

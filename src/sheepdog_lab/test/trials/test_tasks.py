@@ -16,8 +16,16 @@ from sheepdog_core.errors import RunError
 from sheepdog_core.herd import BODY, WORLD, Herds, positions_of
 from sheepdog_core.inside import is_in_polygon
 from sheepdog_core.tasks.host import TaskHost
+from sheepdog_lab.experiments.results.findings import finding_of
+from sheepdog_lab.experiments.running import running
+from sheepdog_lab.experiments.study import load_study
+from sheepdog_lab.experiments.sweep import run_sweep
+from sheepdog_lab.experiments.variants import resolve_variants
+from sheepdog_lab.experiments.workers.pool import PoolOptions
 from sheepdog_lab.frames import Tracks
 from sheepdog_lab.measures.summary import Summariser
+from sheepdog_lab.runs.comparison import comparison_rows
+from sheepdog_lab.runs.findings import comparison_finding
 from sheepdog_lab.trials.trial import run_trials
 
 EXAMPLES = Path(__file__).parents[4] / 'examples'
@@ -273,14 +281,27 @@ def test_groups_have_their_own_results():
     assert (run.summary['group_0_arrival_step'], run.summary['group_1_arrival_step']) == (0, None)
 
 
+@pytest.mark.parametrize('task', ['split', 'defend'])
+def test_the_centres_arrival_is_not_measured_where_it_is_not_wanted(task, trials_run, tmp_path):
+    runs = [sd.trial(task, {'steps': 1}, seed=seed) for seed in (0, 1)]
+    assert runs[0].summary['arrival_step'] is runs[0].summary['held_fraction'] is None
+    assert ['arrival step', None, None] in comparison_rows(runs, directions=False)
+    assert 'arrived' not in comparison_finding(runs, ['one', 'other'])
+    design = resolve_variants(load_study(task).changed(trials=1), {'steps': 1})
+    with running(tmp_path, design, PoolOptions()) as runner:
+        stats = run_sweep(design, runner)
+    assert np.isnan(stats.sample('arrival_step')).all()
+    assert 'arrived' not in finding_of(stats, [])
+
+
 def test_a_simulation_that_is_stepped_by_hand_gives_a_run(results):
     scenario = sd.load_scenario('paper', NEAR_ROUTE)
     simulation = sd.Simulation(scenario)
     for step in range(scenario.steps):
         simulation.step() if step % 2 else simulation.act(*simulation.sense())
-    assert results(copy.deepcopy(simulation).to_run().summary) == results(
-        sd.trial(scenario).summary
-    )
+    by_hand, trial = copy.deepcopy(simulation).to_run(), sd.trial(scenario)
+    assert results(by_hand.summary) == results(trial.summary)
+    np.testing.assert_equal(vars(by_hand.tracks), vars(trial.tracks))
     simulation.configure(sd.load_scenario('paper', NEAR_ROUTE | {'goal.tolerance': 1e4}))
     simulation.step()
     run = simulation.to_run()

@@ -24,10 +24,10 @@ def finding_of(stats: Statistics, measures: Sequence[str]) -> str:
 
 
 def no_arrival(stats: Statistics) -> str:
-    """Return the end of a sentence, if no herd arrived."""
-    measure = 'arrival_step'
-    arrived = measure not in stats.measures or np.isfinite(stats.sample(measure)).any()
-    return '' if arrived else ', and no herd arrived'
+    """Return the end of a sentence, if every herd should have arrived, and none did."""
+    is_awaited = stats.measured('arrival_step')[stats.trials > 0].all()
+    never = is_awaited and not np.isfinite(stats.sample('arrival_step')).any()
+    return ', and no herd arrived' if never else ''
 
 
 def _success(stats: Statistics) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """A scenario's rule of success, applied to each frame."""
 
 import inspect
+import re
 from functools import cached_property
 
 import numpy as np
@@ -12,9 +13,13 @@ from sheepdog_core.inside import corners_of, count_inside, inside_each, needed_o
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.scenario.goal_schema import DEFEND, GATHER, ROUTE, SPLIT, Goal, Success
 from sheepdog_core.scenario.schema import TASK
-from sheepdog_core.wording import counted
+from sheepdog_core.settings import is_under
+from sheepdog_core.wording import counted, listed
 from sheepdog_lab.frames import Tracks
 from sheepdog_lab.labels import title_of
+
+_SHEEP_COUNT = re.compile(r'sheep\.(groups\.\d+\.)?count')
+_RULE_KEYS = ('goal.success', 'goal.second.share', 'goal.nalepka.contained', 'goal.nalepka.judged')
 
 
 class Judgement:
@@ -139,6 +144,14 @@ def rule_text(scenario: Scenario, count: int | None = None) -> str:
     if rule.until_end:
         text += ' up to the end of the run' if rule.hold > 1 else ' at the end of the run'
     return f'{text}, after {counted(len(goal.waypoints), "waypoint")}' if goal.has_route else text
+
+
+def rule_of_all_seeds(scenario: Scenario, *, counted_out: bool = False) -> str:
+    """State a rule without taking what one seed has drawn for a fact of the scenario."""
+    is_counted = counted_out and not any(map(_SHEEP_COUNT.fullmatch, scenario.ranges))
+    text = rule_text(scenario, scenario.sheep.count if is_counted else None)
+    drawn = listed(key for key in scenario.ranges if is_under(key, *_RULE_KEYS))
+    return f'{text}, with the {drawn} of seed {scenario.seed}' if drawn else text
 
 
 def _split_text(goal: Goal, count: int | None) -> str:
