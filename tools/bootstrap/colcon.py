@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 
 from bootstrap.steps import Stamps, run, say
@@ -28,8 +27,9 @@ def layout(package: Path) -> str:
     files = list(package.glob(f'{package.name}/*_node.py'))
     for link in package.glob('share/*'):
         files += link.rglob('*')
-    names = [path.relative_to(package) for path in files]
-    kept = [str(name) for name in names if not {'__pycache__', 'build'} & set(name.parts)]
+    # Every start comes here, and `relative_to` would take longer than all the rest.
+    names = [path.parts[len(package.parts) :] for path in files]
+    kept = ['/'.join(name) for name in names if not {'__pycache__', 'build'} & set(name)]
     manifests = [package / name for name in ('package.xml', 'setup.cfg', 'setup.py')]
     manifests.append(package.with_name('colcon_setup.py'))
     # Of pyproject.toml, only the version and the package's own entry points go into a build.
@@ -40,14 +40,14 @@ def layout(package: Path) -> str:
     return toolchain.fingerprint(*manifests, *used, *sorted(kept))
 
 
-@dataclass(frozen=True)
 class Builder:
     """Builds packages from `sources` into the build, install and log folders of `workspace`."""
 
-    sources: Path
-    workspace: Path
-    python: Path
-    environment: Mapping[str, str]
+    def __init__(
+        self, sources: Path, workspace: Path, python: Path, environment: Mapping[str, str]
+    ) -> None:
+        self.sources, self.workspace = sources, workspace
+        self.python, self.environment = python, environment
 
     def update(self, stamps: Stamps, wanted: Mapping[str, str]) -> None:
         """Build side by side, since none of our packages needs another in order to build."""

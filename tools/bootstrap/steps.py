@@ -3,7 +3,6 @@
 import fcntl
 import os
 import shutil
-import subprocess
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -26,6 +25,8 @@ def run(
     log: Path | None = None,
 ) -> None:
     """Run a tool, with its output on standard error. With a `log`, show only a failure's end."""
+    import subprocess  # most starts run no tool
+
     result = subprocess.run(
         command,
         env=environment,

@@ -7,7 +7,6 @@ import sysconfig
 from pathlib import Path
 
 from bootstrap.colcon import MESSAGES, Builder, layout
-from bootstrap.installer import install_pins, install_uv
 from bootstrap.steps import SetupError, Stamps, locked, say
 from sheepdog_bringup.ros_env import toolchain
 from sheepdog_bringup.ros_env.toolchain import fingerprint, prepend
@@ -101,6 +100,8 @@ class Workspace:
         return {name: fingerprint(self._pins(name)) for name in names}
 
     def _install(self, wanted: dict[str, str]) -> None:
+        from bootstrap.installer import install_pins, install_uv  # most starts install nothing
+
         if names := self._stamps.stale(wanted):
             uv = install_uv(self._pins('installer'), self._home)
             say(f'installing dependencies: {", ".join(names)}')

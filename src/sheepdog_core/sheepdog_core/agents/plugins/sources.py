@@ -2,7 +2,6 @@
 
 import ast
 import contextlib
-import functools
 import importlib
 import linecache
 import sys
@@ -19,6 +18,7 @@ from sheepdog_core.wording import listed
 
 # The shipped dogs and sheep are plug-ins too. The rest of sheepdog cannot be replaced as it runs.
 _NOT_RELOADED = {*OWN_PACKAGES, '__main__'} - {'dog_agent', 'sheep_agent'}
+_STDLIB = Path(sysconfig.get_path('stdlib')).parts
 
 
 class _Source(NamedTuple):
@@ -121,17 +121,16 @@ def _editable_spec(name: str) -> ModuleSpec | None:
     return None if spec and _is_installed(Path(spec.origin or '')) else spec
 
 
-@functools.cache
 def _is_installed(file: Path) -> bool:
     in_site = {'site-packages', 'dist-packages'} & set(file.parts)
-    return bool(in_site) or file.is_relative_to(sysconfig.get_path('stdlib'))
+    return bool(in_site) or file.parts[: len(_STDLIB)] == _STDLIB
 
 
 def _source_of(name: str, spec: ModuleSpec) -> _Source | None:
     file = Path(spec.origin or '')
     if (name, file) not in _sources and file.is_file():
         package = name if spec.submodule_search_locations else name.rpartition('.')[0]
-        imports = tuple(_imports_of(file, package))
+        imports = tuple(e for e in _imports_of(file, package) if _top(e) not in _NOT_RELOADED)
         _sources[name, file] = _Source(_top(name), file, file_fingerprint(file), imports)
     return _sources.get((name, file))
 
