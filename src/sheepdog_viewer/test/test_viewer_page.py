@@ -72,7 +72,7 @@ def graph(join, launch):
 def test_the_herd_is_drawn_moves_pauses_and_steps(page, graph):
     assert colour_at(page, 150, 45) == '#009e73'
     page.click('#pause')
-    until(page, 'model.state.step > 20')
+    until(page, "model.state.step > 20 && model.status.phase === 'running'")
     assert page.evaluate(f'model.state.y[{DOG}]') != pytest.approx(-400 * UNIT)
     page.click('#pause')
     until(page, "model.status.phase === 'paused'")
@@ -97,9 +97,11 @@ def test_dragging_the_goal_and_tuning_become_recorded_events(page, graph):
     box = slider.bounding_box()
     drag(page, *((box['x'] + box['width'] * x, box['y'] + 8) for x in (0.4, 0.6, 0.8)))
     page.select_option('[id="setting-dog.strategy"]', 'center')
+    until(page, "model.scene.strategy === 'center'")  # which builds the form anew
     page.uncheck('[id="setting-perception.occlusion"]')
     page.fill('[id="setting-sheep.zones.cohesion_radius"]', '6000')
     page.keyboard.press('Enter')
+    until(page, 'model.scene.changes.length === 5')  # or the reset could overtake one
     page.select_option('#rate', '8')
     page.fill('#seed', '7')
     page.keyboard.press('Enter')
@@ -139,9 +141,8 @@ def test_through_the_dogs_eyes(page):
     expect(page.locator('#sees')).to_have_text('Sees 3 of 4 sheep')
     expect(page.locator('#goal-sight')).to_have_text('The goal is hidden.')
     assert {'hidden', 'blind zone'} < set(page.locator('#legend li').all_inner_texts())
-    assert page.inner_text('#forces').split() == (
-        ['attraction', '30.0', 'repulsion', '12.8', 'goal', '0.0']
-    )
+    forces = ['attraction', '30.0', 'repulsion', '12.8', 'goal', '0.0']
+    expect(page.locator('#forces span')).to_have_text(forces)  # from a topic of their own
     assert colour_at(page, 5, 230) < lit, 'behind the sheep lies a blind zone'
     assert colour_at(page, 90, 230) == lit
     page.check('#seen-only')
@@ -248,7 +249,7 @@ def test_a_live_run_is_scrubbed_back(page):
 
 def test_back_to_now_resumes_the_run_that_the_look_paused(page):
     page.click('#pause')
-    until(page, 'model.state.step > 5')
+    until(page, "model.state.step > 5 && model.status.phase === 'running'")
     page.keyboard.press(',')
     until(page, "model.state.source === 'past' && model.status.phase === 'paused'")
     page.click('text=Back to now')
@@ -257,7 +258,7 @@ def test_back_to_now_resumes_the_run_that_the_look_paused(page):
 
 def test_no_label_of_an_arrow_is_cut_off(page):
     page.click('#as-dog')
-    until(page, 'model.agentView')
+    until(page, 'model.agentView?.forces.attraction')
     labels = page.evaluate("""() => {
       const [context, { camera }] = [document.getElementById('stage').getContext('2d'), stage];
       const [labels, body] = [[], model.agentView.body];

@@ -140,7 +140,7 @@ def test_while_a_new_dog_compiles_the_page_does_not_say_running(page, folder, pi
     try:
         assert send_command(page, 'change', changes={'dog.strategy': plodder})
         expect(page.locator('#phase')).to_have_text('waiting')
-        assert re.search('compil|load', page.inner_text('#sentence'))
+        expect(page.locator('#sentence')).to_contain_text(re.compile('compil|load'))
     finally:
         (folder / 'compiling').unlink()
     expect(page.locator('#phase')).to_have_text('running')

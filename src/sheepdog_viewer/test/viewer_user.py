@@ -10,10 +10,10 @@ def rewind(page):
     assert send_command(page, 'pause', paused=True)
     assert send_command(page, 'undo')
     assert send_command(page, 'rate', rate=4)
-    run = page.evaluate('model.state.run')
-    assert send_command(page, 'reset', seed=0)
-    until(page, f'model.state.run > {run} && model.status.run > {run}')
-    until(page, "model.status.phase === 'paused'")
+    run = send_command(page, 'reset', seed=0)['result']
+    # The state, the status and the scenario come on three topics, in any order.
+    until(page, f'model.state.run === {run} && model.status.run === {run}')
+    until(page, "model.status.phase === 'paused' && model.scene.arguments === ''")
     page.evaluate("""() => {
       model.update({ picked: null, seenOnly: false, error: null, tab: 'agent-view' });
       document.activeElement.blur();
@@ -54,6 +54,7 @@ def start_game(page):
     page.click('[role=tab]:text("Play")')
     page.click('#start')
     until(page, "model.game && model.agentView && model.scene.strategy === 'manual'")
+    until(page, "model.status.phase === 'paused' && model.state.step === 0")
 
 
 def on_screen(page, x, y):

@@ -9,7 +9,7 @@ from sheepdog_core.loading import changed_scenario
 from sheepdog_core.scenario import Scenario
 from sheepdog_lab.frames import Tracks
 from sheepdog_lab.measures.per_frame import measure
-from sheepdog_lab.trials.trial import run_trial
+from sheepdog_lab.trials.trial import run_trial, warm_up
 from sheepdog_viewer.model.history import Cursor, History
 
 _LONGEST_TRIAL = 20.0  # seconds
@@ -18,6 +18,9 @@ _LONGEST_TRIAL = 20.0  # seconds
 def run_baseline(scenario: Scenario, strategy: str) -> dict[str, Any]:
     """Run a trial until it succeeds, the steps end or the time limit passes."""
     scenario = changed_scenario(scenario, {'dog.strategy': strategy})
+    # A measure's file is not among those that the page may run.
+    scenario = dataclasses.replace(scenario, measures=())
+    warm_up(scenario)  # so that compiling does not use up the time
     deadline = time.monotonic() + _LONGEST_TRIAL
     distances: list[float] = []
 
@@ -28,9 +31,7 @@ def run_baseline(scenario: Scenario, strategy: str) -> dict[str, Any]:
 
     success_step = None
     with contextlib.suppress(TimeoutError):
-        # A measure's file is not among those that the page may run.
-        plain = dataclasses.replace(scenario, measures=())
-        success_step = run_trial(plain, [watch], until_success=True)['success_step']
+        success_step = run_trial(scenario, [watch], until_success=True)['success_step']
     steps = max(len(distances) - 1, 0) if success_step is None else success_step
     history = History()
     for step, distance in enumerate(distances[: steps + 1]):

@@ -39,7 +39,7 @@ async def execute(context: Context, command: dict[str, Any], tab: object) -> Any
     elif kind in _PLAYBACK:
         await _control(context, command)
     elif kind == 'reset':
-        await graph.call('reset', seed=whole(command, 'seed'))
+        return (await graph.call('reset', seed=whole(command, 'seed'))).run
     elif kind == 'seek':
         await graph.call('seek', step=whole(command, 'step'))
     elif kind == 'goal':
