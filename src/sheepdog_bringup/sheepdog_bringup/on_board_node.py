@@ -10,9 +10,10 @@ from sheepdog_ros.runtime.process import NodeProcess, run_process
 
 def _run(process: NodeProcess) -> None:
     node = OnBoardNode(process, LidarPerception)
-    check = follow_world(process, node.node) if process.arguments.follow_world else lambda: None
+    if process.arguments.follow_world:
+        follow_world(process, node.node)
     try:
-        process.spin(lambda: check() or node.poll())
+        process.spin(node.poll)
     finally:
         node.shut_down()
 

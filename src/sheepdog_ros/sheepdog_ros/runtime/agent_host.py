@@ -54,29 +54,17 @@ class AgentNode:
             self._statuses.publish(status_message(percept.header, agent, percepts))
 
 
-def follow_world(process: NodeProcess, node: Node) -> Callable[[], None]:
-    """End with a world that another launch started. Return a `poll` that checks on it."""
-    heard = False
+def follow_world(process: NodeProcess, node: Node) -> None:
+    """End with a world that another launch started, or fail when its heartbeat stops."""
 
     def on_status(status: RunStatus) -> None:
-        nonlocal heard
-        heard = True
         if status.phase == RunStatus.FAILED:
             raise RunError(f'the world failed: {status.detail}')
         if status.phase == RunStatus.CLOSED:
             process.stop()
 
     HeartbeatMonitor(node, process.namespace)
-    topic = process.namespace + topics.STATUS
-    subscription = node.create_subscription(RunStatus, topic, on_status, LOGGED)
-
-    def poll() -> None:
-        if heard and subscription.get_publisher_count() == 0:
-            process.spin_for(0.2)
-            if not process.stopping:
-                raise RunError('the world has vanished')
-
-    return poll
+    node.create_subscription(RunStatus, process.namespace + topics.STATUS, on_status, LOGGED)
 
 
 def run_agents(
@@ -85,8 +73,10 @@ def run_agents(
     """Run a process of agents. `make_nodes` makes its nodes, and returns one of them."""
 
     def body(process: NodeProcess) -> None:
-        node, follows = make_nodes(process), process.arguments.follow_world
-        process.spin(follow_world(process, node) if follows else lambda: None)
+        node = make_nodes(process)
+        if process.arguments.follow_world:
+            follow_world(process, node)
+        process.spin()
 
     parser.add_argument('--follow-world', action='store_true', help='end when the world does')
     about = "explain a run's first steps before anybody asks"

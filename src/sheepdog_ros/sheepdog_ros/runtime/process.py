@@ -8,7 +8,6 @@ import os
 import re
 import signal
 import sys
-import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NoReturn
 
@@ -106,12 +105,6 @@ class NodeProcess:
         while not self.stopping:
             wait = poll()
             self.spin_once(_LONGEST_WAIT if wait is None else min(wait, _LONGEST_WAIT))
-
-    def spin_for(self, seconds: float) -> None:
-        """Run for a while even when stopping, to receive what is still on its way."""
-        deadline = time.monotonic() + seconds
-        while (left := deadline - time.monotonic()) > 0.0:
-            self.spin_once(left)
 
     def spin_once(self, timeout: float) -> None:
         self._warn_of_unused_parameters()

@@ -26,7 +26,7 @@ _INDEX_ENTRIES_PER_CHUNK = 10
 _CHUNK_BYTES = 4 * 2**20
 
 
-class _Dumper(getattr(yaml, 'CSafeDumper', yaml.SafeDumper)):  # type: ignore[misc]
+class _Dumper(yaml.CSafeDumper):
     def ignore_aliases(self, data: Any) -> bool:
         return True
 
