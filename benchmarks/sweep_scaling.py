@@ -13,7 +13,7 @@ import time
 from sheepdog_lab.experiments.study import load_study
 from sheepdog_lab.experiments.trials import Trial, run_batch
 from sheepdog_lab.experiments.variants import resolve_variants
-from sheepdog_lab.experiments.workers.pool import Pool, PoolOptions
+from sheepdog_lab.experiments.workers.pool import Pool
 
 ROUNDS = 3
 
@@ -21,7 +21,7 @@ ROUNDS = 3
 def sweep_rate(trials: list[Trial], workers: int) -> float:
     # The clock starts once every worker has loaded its kernels.
     warm_up = trials[:20]
-    with contextlib.closing(Pool(PoolOptions(workers))) as pool:
+    with contextlib.closing(Pool(workers)) as pool:
         ends = [time.perf_counter() for _ in pool.run(warm_up + trials)]
     return len(trials) / (ends[-1] - ends[len(warm_up) - 1])
 

@@ -10,7 +10,7 @@ from sheepdog_core import palette
 from sheepdog_core.arrays import Floats
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.settings import Point
-from sheepdog_lab.reports.arena_plot import draw_arena, draw_goal_area, draw_task
+from sheepdog_lab.reports.arena_plot import draw_arena, draw_goal_area
 
 _RING = 0.1  # m, which shows round a robot
 
@@ -20,7 +20,6 @@ class Projection:
         metres = dataclasses.replace(scenario.units, length=1.0)
         self._axes, self._scenario = axes, dataclasses.replace(scenario, units=metres)
         draw_arena(axes, self._scenario)
-        draw_task(axes, self._scenario)
         groups = (scenario.sheep.group_of(number) or 0 for number in range(scenario.sheep.count))
         colours = [palette.GROUPS[group % len(palette.GROUPS)] for group in groups]
         self._rings = [Circle((0, 0), _RING, fill=False, color=each, lw=4) for each in colours]

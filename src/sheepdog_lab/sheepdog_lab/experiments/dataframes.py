@@ -22,7 +22,7 @@ from sheepdog_lab.experiments.running import running
 from sheepdog_lab.experiments.study import load_study
 from sheepdog_lab.experiments.sweep import run_sweep
 from sheepdog_lab.experiments.variants import resolve_variants
-from sheepdog_lab.experiments.workers.pool import PoolOptions
+from sheepdog_lab.experiments.workers.pool import Pool
 from sheepdog_lab.measures.outcome.success import OUTCOME_KEYS
 from sheepdog_lab.reports.folder import SWEEP_RECORD_NAME, SWEEP_TRIALS_NAME
 
@@ -55,7 +55,7 @@ def sweep(
         study = study.changed(trials=without_numpy(trials), seed=without_numpy(seed))
         design = resolve_variants(study, overrides or {})
         folder = Path(scratch, 'sweep') if out is None else Path(out).expanduser()
-        with running(folder, design, PoolOptions(workers, scheduler, plugin_timeout)) as runner:
+        with running(folder, design, Pool(workers, scheduler, plugin_timeout)) as runner:
             stats = run_sweep(design, runner)
             if out is not None:  # Matplotlib is slow to load
                 from sheepdog_lab.experiments.results.report import info_of, write_report

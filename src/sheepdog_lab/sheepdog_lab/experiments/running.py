@@ -1,7 +1,6 @@
 """Run trials into a folder, which holds the result of each as soon as it has ended."""
 
 import contextlib
-import threading
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Protocol
@@ -12,12 +11,9 @@ from sheepdog_lab.experiments.grid import MAX_VARIANTS
 from sheepdog_lab.experiments.trials import Trial, TrialResult
 from sheepdog_lab.experiments.trials_csv import TrialsFile, damaged
 from sheepdog_lab.experiments.variants import Design
-from sheepdog_lab.experiments.workers.pool import Pool, PoolOptions
 from sheepdog_lab.progress import progress_bar
 
-_NOTICE_DELAY = 8.0  # seconds
 _ERRORS_PRINTED = 10  # as they happen; the report has the rest
-_NOTHING_YET = 'waiting for the first trial, which may have to compile the rules'
 
 
 class TrialSource(Protocol):
@@ -41,23 +37,16 @@ class Runner:
         self.bar.n = self.bar.initial = self.bar.last_print_n = done
 
     def run(self, trials: Iterable[Trial]) -> Iterator[TrialResult]:
-        notice = threading.Timer(_NOTICE_DELAY, say, [_NOTHING_YET])
-        if not self._ended and isinstance(self._pool, Pool):
-            notice.start()
-        try:
-            for result in self._pool.run(trials):
-                self.file.append(result)
-                if not self._ended and isinstance(self._pool, Pool):
-                    notice.cancel()
-                    self.bar.unpause()  # the workers' start should not count in the time left
-                self._ended += 1
-                self._errors += bool(result.error)
-                if result.error and self._errors <= _ERRORS_PRINTED:
-                    say(f'{self.file.describe(result)}: {result.error}')
-                self.bar.update()
-                yield result
-        finally:
-            notice.cancel()
+        for result in self._pool.run(trials):
+            self.file.append(result)
+            if not self._ended:
+                self.bar.unpause()  # the wait for the start should not count in the time left
+            self._ended += 1
+            self._errors += bool(result.error)
+            if result.error and self._errors <= _ERRORS_PRINTED:
+                say(f'{self.file.describe(result)}: {result.error}')
+            self.bar.update()
+            yield result
 
     def resume_search(self, total: int | None = None) -> None:
         """Read the stored results. A search resumes by asking for all the same trials again."""
@@ -77,21 +66,14 @@ class Runner:
 
 @contextlib.contextmanager
 def running(
-    folder: Path,
-    design: Design,
-    options: PoolOptions | TrialSource,
-    *,
-    names: Sequence[str] = (),
-    **record: Any,
+    folder: Path, design: Design, pool: TrialSource, *, names: Sequence[str] = (), **record: Any
 ) -> Iterator[Runner]:
-    """Start the workers, and prepare a folder for a design's trials, or for the rest of them.
+    """Prepare a folder for a design's trials, or for the rest of them. It closes the pool.
 
     `record` changes its study.json. With `names`, the variants differ in those columns, and are
     yet to be added to the file.
     """
-    grid = design.grid
-    pool = Pool(options) if isinstance(options, PoolOptions) else options
-    record = record_of(design) | record
+    grid, record = design.grid, record_of(design) | record
     with contextlib.closing(pool), locked_trials(folder, record, design.variants) as stream:
         count = MAX_VARIANTS if names else len(grid)
         drawn = dict.fromkeys(key for variant in design.variants for key in variant.drawn)

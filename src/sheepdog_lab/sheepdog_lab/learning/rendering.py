@@ -32,14 +32,13 @@ def render(state: State, world: int) -> NDArray[np.uint8]:
     from matplotlib.backends.backend_agg import FigureCanvasAgg  # slow to load
     from matplotlib.figure import Figure
 
-    from sheepdog_lab.reports.arena_plot import draw_arena, draw_goal_area, draw_task
+    from sheepdog_lab.reports.arena_plot import draw_arena, draw_goal_area
 
     scenario = dataclasses.replace(state.scenario, seed=int(state.seed[world]))
     unit, goal = scenario.units.length, state.goal[world]
     figure = Figure(figsize=(_PIXELS / _DPI,) * 2, dpi=_DPI)
     axes = figure.add_axes((0.0, 0.0, 1.0, 1.0), frame_on=False, xticks=[], yticks=[])
     draw_arena(axes, scenario)
-    draw_task(axes, scenario)
     draw_goal_area(axes, scenario, goal * unit)
     for corners in (sheep_extent(scenario), *(start.corners for start in dogs_start(scenario))):
         axes.update_datalim(corners / unit)

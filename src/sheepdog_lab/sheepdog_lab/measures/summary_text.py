@@ -49,13 +49,11 @@ def outcome_text(summary: Summary) -> str:
     return f'failed: {summary["failure"]}' if summary['failure'] else 'failed'
 
 
-def failure_line(summary: Summary, prefix: str = '') -> str:
+def remarks(summary: Summary, prefix: str = '') -> str:
+    """Write a line on how a run failed, and one on each disturbance."""
     failure = summary.get('failure')
-    return f'  {prefix}{failure}: {CAUSES[failure]}\n' if failure in CAUSES else ''
-
-
-def disturbance_lines(summary: Summary, prefix: str = '') -> str:
-    return ''.join(f'  {prefix}{note}\n' for note in summary.get(SUMMARY_KEY, ()))
+    causes = [f'{failure}: {CAUSES[failure]}'] if failure in CAUSES else []
+    return ''.join(f'  {prefix}{text}\n' for text in (*causes, *summary.get(SUMMARY_KEY, ())))
 
 
 def in_columns(rows: Sequence[Sequence[object]]) -> str:
@@ -65,7 +63,7 @@ def in_columns(rows: Sequence[Sequence[object]]) -> str:
 
 
 def summary_as_text(summary: Summary) -> str:
-    return in_columns(summary_rows([summary])) + failure_line(summary) + disturbance_lines(summary)
+    return in_columns(summary_rows([summary])) + remarks(summary)
 
 
 def as_json(data: object) -> str:

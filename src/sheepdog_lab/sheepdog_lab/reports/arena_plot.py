@@ -23,16 +23,16 @@ _MOST_GROUND_POINTS = 150  # along a side
 
 
 def draw_arena(axes: Axes, scenario: Scenario) -> None:
-    """Draw what stands still. Higher ground is darker."""
-    if scenario.arena.is_open:
-        return
-    arena, unit = arena_of(scenario, need_ground=False), scenario.units.length
-    if arena.ground:
-        _draw_ground(axes, arena.ground, unit)
-    draw_shape(axes, arena.cliffs, unit, facecolor=_CLIFF, linewidth=0.0)
-    draw_shape(axes, arena.obstacles, unit, facecolor=_OBSTACLE, edgecolor='#555555')
-    draw_shape(axes, arena.fences, unit, color=_FENCE)
-    draw_shape(axes, arena.boundary, unit, fill=False, edgecolor=_FENCE)
+    """Draw what stands still, with the waypoints and any second goal. Higher ground is darker."""
+    if not scenario.arena.is_open:
+        arena, unit = arena_of(scenario, need_ground=False), scenario.units.length
+        if arena.ground:
+            _draw_ground(axes, arena.ground, unit)
+        draw_shape(axes, arena.cliffs, unit, facecolor=_CLIFF, linewidth=0.0)
+        draw_shape(axes, arena.obstacles, unit, facecolor=_OBSTACLE, edgecolor='#555555')
+        draw_shape(axes, arena.fences, unit, color=_FENCE)
+        draw_shape(axes, arena.boundary, unit, fill=False, edgecolor=_FENCE)
+    _draw_task(axes, scenario)
 
 
 def arena_key(axes: Axes, scenario: Scenario) -> None:
@@ -60,8 +60,7 @@ def draw_goal_area(axes: Axes, scenario: Scenario, goal: Floats) -> None:
         axes.add_patch(Circle(centre, tolerance, fill=False, linestyle='--', zorder=4))
 
 
-def draw_task(axes: Axes, scenario: Scenario) -> None:
-    """Draw the waypoints and the second goal."""
+def _draw_task(axes: Axes, scenario: Scenario) -> None:
     goal, unit = scenario.goal, scenario.units.length
     places = np.divide(goal.places, unit)
     if goal.has_route:

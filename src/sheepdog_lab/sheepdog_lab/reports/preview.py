@@ -12,13 +12,7 @@ from sheepdog_core import palette
 from sheepdog_core.arena.starts import dog_positions, dogs_start, sheep_starts
 from sheepdog_core.scenario import Scenario
 from sheepdog_lab.labels import axis_unit
-from sheepdog_lab.reports.arena_plot import (
-    arena_key,
-    draw_arena,
-    draw_goal_area,
-    draw_shape,
-    draw_task,
-)
+from sheepdog_lab.reports.arena_plot import arena_key, draw_arena, draw_goal_area, draw_shape
 from sheepdog_lab.reports.page import figure_style, legend_below
 from sheepdog_lab.reports.track_plot import GOAL_MARK, mark_size, scatter
 
@@ -39,7 +33,6 @@ def preview_figure(scenario: Scenario) -> Figure:
     figure = Figure(figsize=(7.0, 7.0), dpi=150, layout='constrained')
     axes = figure.add_subplot(xlabel=f'x ({unit_name})', ylabel=f'y ({unit_name})')
     draw_arena(axes, scenario)
-    draw_task(axes, scenario)
     arena_key(axes, scenario)
     if scenario.arena.gates:
         gates = np.array(scenario.arena.gates) / unit

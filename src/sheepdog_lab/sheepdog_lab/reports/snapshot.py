@@ -9,7 +9,7 @@ from sheepdog_core import palette
 from sheepdog_core.arrays import Floats
 from sheepdog_core.scenario import Scenario
 from sheepdog_lab.frames import Tracks
-from sheepdog_lab.reports.arena_plot import draw_arena, draw_goal_area, draw_task
+from sheepdog_lab.reports.arena_plot import draw_arena, draw_goal_area
 from sheepdog_lab.reports.track_plot import GOAL_MARK, broken_at, herd_parts, mark_size, scatter
 from sheepdog_lab.runs.run import Run
 
@@ -51,7 +51,6 @@ class Snapshot:
         self._width = float(view[1, 0] - view[0, 0])
         self._radius = run.scenario.radius / self._unit
         draw_arena(axes, run.scenario)
-        draw_task(axes, run.scenario)
         axes.set(xlim=view[:, 0], ylim=view[:, 1], aspect='equal')
         axes.grid(visible=False)
         for spine in axes.spines.values():

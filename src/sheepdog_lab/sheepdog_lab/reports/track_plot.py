@@ -14,7 +14,7 @@ from sheepdog_core.scenario import Scenario
 from sheepdog_lab.frames import Tracks
 from sheepdog_lab.labels import axis_unit, title_of
 from sheepdog_lab.measures.per_frame import measure
-from sheepdog_lab.reports.arena_plot import draw_arena, draw_goal_area, draw_task
+from sheepdog_lab.reports.arena_plot import draw_arena, draw_goal_area
 from sheepdog_lab.reports.page import figure_style, legend_below
 
 GOAL_MARK = {'color': palette.GOAL, 'marker': '*', 'edgecolors': 'k', 'zorder': 5, 'label': 'goal'}
@@ -40,7 +40,6 @@ def draw_tracks(axes: Axes, tracks: Tracks, scenario: Scenario, unit_name: str) 
     """Draw in the scenario's length unit. Hollow marks are starts, and filled ones are ends."""
     unit = scenario.units.length
     draw_arena(axes, scenario)
-    draw_task(axes, scenario)
 
     def line(values: Floats) -> Floats:
         return broken_at(tracks.resumptions, values / unit)

@@ -101,8 +101,7 @@ def comparison_as_text(runs: Sequence[Run]) -> str:
     labels = labels_of(runs)
     keys = [row for row in _telling_rows(runs) if row[0] not in ('sheep', 'dogs', 'seed')]
     return summary_text.in_columns([['', *labels], *keys, *rows]) + ''.join(
-        summary_text.failure_line(run.summary, f'{label}: ')
-        + summary_text.disturbance_lines(run.summary, f'{label}: ')
+        summary_text.remarks(run.summary, f'{label}: ')
         for run, label in zip(runs, labels, strict=True)
     )
 

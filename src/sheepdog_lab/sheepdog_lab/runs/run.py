@@ -12,13 +12,7 @@ from sheepdog_core.errors import InputError, excerpt
 from sheepdog_core.herd import DOG, SHEEP
 from sheepdog_core.loading.layers import flatten
 from sheepdog_core.scenario import Scenario
-from sheepdog_lab.frames import (
-    Tracks,
-    Watcher,
-    ids_and_kinds,
-    known_positions,
-    length_unit_name,
-)
+from sheepdog_lab.frames import Tracks, Watcher, ids_and_kinds, known_positions, length_unit_name
 from sheepdog_lab.labels import axis_unit
 from sheepdog_lab.measures.cycle import Cycle, cycle_of
 from sheepdog_lab.measures.disturbances.records import Disturbance, Event, Value, history_text
@@ -145,17 +139,8 @@ class Run:
         """Return a row for each known position: step, time, id, kind, x, y and any group."""
         import pandas as pd  # slow to load
 
-        parts: list[tuple[Any, ...]] = []
-        seen = 0
-
-        def add(chunk: Tracks) -> None:
-            nonlocal seen
-            frame, body, points = known_positions(chunk)
-            parts.append((seen + frame, chunk.time[frame], body, points))
-            seen += len(chunk)
-
-        self.stream(add)
-        step, time, body, points = map(np.concatenate, zip(*parts, strict=True))
+        step, body, points = known_positions(self.tracks)
+        time = self.tracks.time[step]
         names, kinds = np.array(ids_and_kinds(self.ids, self.summary['sheep']), object)[body].T
         x, y = points.T / self.scenario.units.length
         columns = {'step': step, 'time': time, 'id': names, 'kind': kinds, 'x': x, 'y': y}

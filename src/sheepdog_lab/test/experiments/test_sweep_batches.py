@@ -7,7 +7,7 @@ import pytest
 
 from sheepdog_core.loading import load_scenario
 from sheepdog_lab.experiments.trials import Trial, Variant
-from sheepdog_lab.experiments.workers.pool import Pool, PoolOptions, batches_of
+from sheepdog_lab.experiments.workers.pool import Pool, batches_of
 from sheepdog_lab.trials.trial import run_trial, run_trials
 
 UNLUCKY_DOG = """
@@ -64,7 +64,7 @@ def test_an_error_a_hang_or_a_crash_in_a_batch_fails_only_its_own_trial(tmp_path
     scenario = load_scenario('paper', keys)
     trials = [Trial(seed // 5, seed, Variant.of(scenario)) for seed in range(15)]
     assert [len(batch) for batch in batches_of(iter(trials), 1)] == [5, 5, 5]
-    with contextlib.closing(Pool(PoolOptions(workers=1, plugin_timeout=1.0))) as pool:
+    with contextlib.closing(Pool(1, timeout=1.0)) as pool:
         outcomes = sorted(pool.run(trials))
     assert [outcome.seed for outcome in outcomes] == list(range(15))
     errors = {outcome.seed: outcome.error for outcome in outcomes if outcome.error}

@@ -19,7 +19,7 @@ from sheepdog_lab.experiments.study import StudyKeys
 from sheepdog_lab.experiments.sweep import run_sweep
 from sheepdog_lab.experiments.trials import TrialResult, Variant
 from sheepdog_lab.experiments.variants import Design
-from sheepdog_lab.experiments.workers.pool import Pool, PoolOptions
+from sheepdog_lab.experiments.workers.pool import Pool
 from sheepdog_lab.measures.outcome.success import OUTCOME_KEYS
 
 KEYS = ('seed', 'guidance_distance', 'arrival_step', 'success')
@@ -152,7 +152,7 @@ def test_a_trial_takes_little_more_memory_than_its_numbers(tmp_path, monkeypatch
         tracemalloc.start()
         try:
             for _ in ('run', 'resume'):
-                with running(tmp_path / str(seeds), design, PoolOptions()) as runner:
+                with running(tmp_path / str(seeds), design, Pool()) as runner:
                     assert run_sweep(design, runner).trials.sum() == 20 * seeds
             return tracemalloc.get_traced_memory()[1]
         finally:

@@ -21,7 +21,7 @@ from sheepdog_lab.experiments.running import running
 from sheepdog_lab.experiments.study import load_study
 from sheepdog_lab.experiments.sweep import run_sweep
 from sheepdog_lab.experiments.variants import resolve_variants
-from sheepdog_lab.experiments.workers.pool import PoolOptions
+from sheepdog_lab.experiments.workers.pool import Pool
 from sheepdog_lab.frames import Tracks
 from sheepdog_lab.measures.summary import Summariser
 from sheepdog_lab.runs.comparison import comparison_rows
@@ -288,7 +288,7 @@ def test_the_centres_arrival_is_not_measured_where_it_is_not_wanted(task, trials
     assert ['arrival step', None, None] in comparison_rows(runs, directions=False)
     assert 'arrived' not in comparison_finding(runs, ['one', 'other'])
     design = resolve_variants(load_study(task).changed(trials=1), {'steps': 1})
-    with running(tmp_path, design, PoolOptions()) as runner:
+    with running(tmp_path, design, Pool()) as runner:
         stats = run_sweep(design, runner)
     assert np.isnan(stats.sample('arrival_step')).all()
     assert 'arrived' not in finding_of(stats, [])

@@ -4,15 +4,11 @@ import argparse
 import shlex
 import sys
 from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any
 
 from sheepdog_core.errors import RunError
 from sheepdog_lab.experiments.results.statistics import Statistics
-from sheepdog_lab.experiments.running import Runner, running
-from sheepdog_lab.experiments.variants import Design
-from sheepdog_lab.experiments.workers.pool import PLUGIN_TIMEOUT, PoolOptions
+from sheepdog_lab.experiments.workers.pool import PLUGIN_TIMEOUT, Pool
 
 
 def add_run_options(parser: argparse.ArgumentParser) -> None:
@@ -39,14 +35,8 @@ def command_of(start: Sequence[str], arguments: argparse.Namespace, options: Ite
     return shlex.join(words)
 
 
-def pool_options(arguments: argparse.Namespace) -> PoolOptions:
-    return PoolOptions(arguments.workers, arguments.scheduler, arguments.plugin_timeout)
-
-
-def running_as_asked(
-    arguments: argparse.Namespace, design: Design, **record: Any
-) -> AbstractContextManager[Runner]:
-    return running(arguments.out, design, pool_options(arguments), **record)
+def pool_of(arguments: argparse.Namespace) -> Pool:
+    return Pool(arguments.workers, arguments.scheduler, arguments.plugin_timeout)
 
 
 def conclude(output: str, stats: Statistics) -> int:

@@ -17,6 +17,7 @@ from sheepdog_core.files.paths import anchored, split_file_name
 from sheepdog_core.loading import parse_overrides
 from sheepdog_lab.experiments.benchmark import DEFAULT_SUITE, load_suite, plan_benchmark
 from sheepdog_lab.experiments.benchmark_report import write_benchmark_report
+from sheepdog_lab.experiments.running import running
 from sheepdog_lab.experiments.scores import SUCCESS
 from sheepdog_lab.experiments.sweep import run_sweep
 from sheepdog_lab.measures.plugins.built_in import BUILT_IN
@@ -61,8 +62,8 @@ def run(arguments: argparse.Namespace) -> int:
     benchmark = plan_benchmark(suite, arguments.strategy, overrides, arguments.task, **settings)
     options = ('suite', 'task', 'baseline', 'measure', 'set', 'trials', 'seed')
     command = _shared.command_of(['benchmark', *arguments.strategy], arguments, options)
-    out, design = arguments.out, benchmark.design
-    with _shared.running_as_asked(arguments, design, source=f'the suite {suite.title}') as runner:
+    out, design, pool = arguments.out, benchmark.design, _shared.pool_of(arguments)
+    with running(out, design, pool, source=f'the suite {suite.title}') as runner:
         stats = run_sweep(design, runner, in_own_units=True)
         output = write_benchmark_report(out, benchmark, stats, command)
     return _shared.conclude(output, stats)

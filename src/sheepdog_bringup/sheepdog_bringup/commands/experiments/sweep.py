@@ -31,7 +31,6 @@ from sheepdog_lab.experiments.threshold_report import write_threshold_report
 from sheepdog_lab.experiments.threshold_search import RELIABILITY
 from sheepdog_lab.experiments.trials_csv import write_csv
 from sheepdog_lab.experiments.variants import Design, resolve_variants
-from sheepdog_lab.experiments.workers.pool import Pool
 from sheepdog_lab.reports.folder import SWEEP_TRIALS_NAME
 
 _NOT_FOR_BAGS = (
@@ -109,7 +108,7 @@ def _is_folder_of_bags(name: str) -> bool:
 
 def _sweep(arguments: argparse.Namespace, study: Study) -> int:
     design = resolve_variants(study, parse_overrides(arguments.set))
-    with _shared.running_as_asked(arguments, design) as runner:
+    with running(arguments.out, design, _shared.pool_of(arguments)) as runner:
         stats = run_sweep(design, runner)
         path = write_report(arguments.out, stats, design.measures, _info(arguments, design))
     return _shared.conclude(f'{path}\n', stats)
@@ -126,7 +125,7 @@ def _sweep_on_robots(arguments: argparse.Namespace, study: Study) -> int:
     attempts, backend = Attempts(arguments.out, design), arguments.backend
     robots = RobotTrials(design, attempts, arguments)
     with (
-        contextlib.closing(Pool(_shared.pool_options(arguments))) as pool,
+        contextlib.closing(_shared.pool_of(arguments)) as pool,
         running(arguments.out, design, robots, **robots.record()) as runner,
     ):
         stats = run_sweep(design, runner)
@@ -141,7 +140,7 @@ def _search(arguments: argparse.Namespace, study: Study) -> int:
     design = threshold_design(study, arguments.least, parse_overrides(arguments.set))
     # The record leaves out the number of trials, so that a later command can add more.
     out, source = arguments.out, 'a search for the least'
-    with _shared.running_as_asked(arguments, design, source=source, trials=None) as runner:
+    with running(out, design, _shared.pool_of(arguments), source=source, trials=None) as runner:
         result = find_thresholds(design, runner, reliability)
         output = write_threshold_report(out, result, _info(arguments, design))
     return _shared.conclude(output, result.stats)

@@ -11,6 +11,7 @@ import argparse
 from sheepdog_bringup.commands.experiments import _shared
 from sheepdog_bringup.scenario_options import add_scenario_options
 from sheepdog_core.loading import parse_overrides
+from sheepdog_lab.experiments.running import running
 from sheepdog_lab.experiments.tuning import Effort, Tuning
 from sheepdog_lab.experiments.tuning_report import write_tuning_report
 
@@ -61,7 +62,8 @@ def run(arguments: argparse.Namespace) -> int:
     options = ('key', 'minimise', 'maximise', 'set', 'seed', *_COUNTS)
     command = _shared.command_of(['tune', arguments.scenario], arguments, options)
     names, record = ['candidate', *tuning.defaults], tuning.record()
-    with _shared.running_as_asked(arguments, tuning.design, names=names, **record) as runner:
+    pool = _shared.pool_of(arguments)
+    with running(arguments.out, tuning.design, pool, names=names, **record) as runner:
         result = tuning.run(runner)
         output = write_tuning_report(arguments.out, tuning, result, command)
     return _shared.conclude(output, result.test)

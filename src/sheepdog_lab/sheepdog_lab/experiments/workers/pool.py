@@ -1,14 +1,16 @@
 """The one way in which sweeps, searches and benchmarks get their trials run."""
 
 import collections
+import contextlib
 import itertools
 import queue
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple
+from typing import Any
 
 from sheepdog_core.errors import InputError
 from sheepdog_core.threads import available_cores
+from sheepdog_core.wording import say
 from sheepdog_lab.experiments.trials import MOST_WORLDS, Trial, TrialResult
 from sheepdog_lab.experiments.workers.cluster import Cluster
 from sheepdog_lab.experiments.workers.process import Loss, Processes
@@ -17,6 +19,7 @@ MAX_WORKERS = 1024
 PLUGIN_TIMEOUT = 60.0  # seconds, for one call
 
 _ATTEMPTS = 3
+_NOTICE_DELAY = 8.0  # seconds
 
 
 class _ThisMachine:
@@ -38,17 +41,13 @@ class _ThisMachine:
         self._processes.stop()
 
 
-class PoolOptions(NamedTuple):
-    workers: int | None = None
-    scheduler: str | None = None
-    plugin_timeout: float | None = None
-
-
 class Pool:
     """Its workers last from one call of `run` to the next."""
 
-    def __init__(self, options: PoolOptions) -> None:
-        count, scheduler, timeout = options
+    def __init__(
+        self, count: int | None = None, scheduler: str | None = None, timeout: float | None = None
+    ) -> None:
+        """It has `count` workers here, or those of a Dask `scheduler`. `timeout` is a plug-in's."""
         if count is not None and not 1 <= count <= MAX_WORKERS:
             raise InputError(f'--workers: must be from 1 to {MAX_WORKERS}, found {count}')
         if count is not None and scheduler is not None:
@@ -58,6 +57,7 @@ class Pool:
                 f'--plugin-timeout: expected 0, or 1 second or more, found {timeout:g}'
             )
         self._timeout = PLUGIN_TIMEOUT if timeout is None else timeout
+        self._is_warm = False
         self._workers = (
             _ThisMachine(count or available_cores()) if scheduler is None else Cluster(scheduler)
         )
@@ -81,7 +81,7 @@ class Pool:
                 submit(batch)
             if not running:
                 return
-            batch, attempt = running.pop(future := ended.get())
+            batch, attempt = running.pop(future := self._next_of(ended))
             if not isinstance(result := self._workers.result(future), Loss):
                 yield from result
             elif len(batch) > 1:
@@ -96,6 +96,14 @@ class Pool:
 
     def close(self) -> None:
         self._workers.close()
+
+    def _next_of(self, ended: queue.SimpleQueue[Any]) -> Any:
+        if not self._is_warm:
+            self._is_warm = True
+            with contextlib.suppress(queue.Empty):
+                return ended.get(timeout=_NOTICE_DELAY)
+            say('waiting for the first trial, which may have to compile the rules')
+        return ended.get()
 
 
 def batches_of(trials: Iterator[Trial], workers: int) -> Iterator[list[Trial]]:
