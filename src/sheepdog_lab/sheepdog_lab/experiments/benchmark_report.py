@@ -161,9 +161,7 @@ def _table(parts: Sequence[Statistics], measure: str, *, differences: bool = Fal
         else:
             cells = tables.estimate_cells(stats, measure, stats.grid.arranged(_DOGS), '\n')
         if stats.grid.axes[0].values == (_ALL_TAKEN,):
-            cells = [
-                *map(str, cells)
-            ]  # none is bold, since dogs that took other tasks have no rank
+            cells = [*map(str, cells)]  # not bold, since dogs that took other tasks have no rank
         for task, numbers in _tasks_with(stats, measure).items():
             columns[task] = [cells[at] if ran[at] else NOT_APPLICABLE for at in numbers]
     rows = [*map(list, zip(parts[0].grid.axes[_DOGS].titles, *columns.values(), strict=True))]

@@ -78,8 +78,10 @@ class Gap:
             if result.error:
                 self._errors[result.error] = None
             else:
-                at = result.number, result.seed - self._trials[result.number][1]
-                scores[(..., *at)] = [score_of(result, measure) for measure in stats.measures]
+                number, seed = self._trials[result.number]
+                own = result._replace(summary=design.variants[number].measured(result.summary))
+                at = result.number, result.seed - seed
+                scores[(..., *at)] = [score_of(own, measure) for measure in stats.measures]
         by_variant = scores.reshape(len(scores), *stats.ran.shape, SIMULATIONS)
         self._scores: dict[str, Floats] = dict(zip(stats.measures, by_variant, strict=True))
         self._sizes = {measure: self._size(measure) for measure in self._measures}

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from sheepdog_core import palette
@@ -120,27 +121,26 @@ def inside_figure(runs: Sequence[Run], labels: Sequence[str]) -> Figure:
         time, share = run.series.time, 100.0 * run.series.inside / run.summary['sheep']
         label_or_none = f' {label}' if label else '_none'
         (curve,) = axes.plot(time, share, lw=1.1, label=label_or_none, **_look_of(number))
-        if (step := run.summary['success_step']) is not None:
-            axes.plot(
-                time[step], share[step], 'o', color=curve.get_color(), ms=7, mec='k', zorder=5
-            )
-            axes.plot([], [], 'o', color='white', ms=7, mec='k', label='success')
+        _mark_step(axes, curve, run.summary['success_step'], 'success', marker='o', ms=7)
         mark_disturbances(axes, run, time, curve.get_color() if len(runs) > 1 else None)
         if any(shares := [share_needed(scenario) for _, scenario in run.goals]):
             edges = time.take([*(step for step, _ in run.goals), -1])
             needed = 100.0 * np.array(shares, float)
             axes.stairs(needed, edges, baseline=None, color=palette.GOAL, ls='--', label='needed')
-        if (step := run.summary.get('task_lost_step')) is not None:
-            axes.plot(
-                time[step], share[step], 'X', color=curve.get_color(), ms=8, mec='k', zorder=5
-            )
-            axes.plot([], [], 'X', color='white', ms=8, mec='k', label='task lost')
+        _mark_step(axes, curve, run.summary.get('task_lost_step'), 'task lost', marker='X', ms=8)
         if len(runs) == 1 and len(calls := np.flatnonzero(np.diff(run.series.stage) > 0) + 1):
             axes.vlines(time[calls], 0.0, 100.0, color='grey', ls=':', label='next place called')
     where = 'either goal' if any(run.scenario.goal.second for run in runs) else 'the goal'
     axes.set(ylabel=f'sheep inside {where} (%)', ylim=(-3.0, 105.0))
     legend_below(figure, axes)
     return figure
+
+
+def _mark_step(axes: Axes, curve: Line2D, step: int | None, label: str, **look: Any) -> None:
+    if step is not None:
+        point = np.asarray(curve.get_xydata())[step]
+        axes.plot(*point, ls='', color=curve.get_color(), mec='k', zorder=5, **look)
+        axes.plot([], [], ls='', color='white', mec='k', label=label, **look)
 
 
 def sight_figure(run: Run) -> Figure:
