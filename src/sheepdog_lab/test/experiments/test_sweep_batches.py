@@ -2,12 +2,15 @@
 
 import contextlib
 import dataclasses
+import threading
 
 import pytest
 
 from sheepdog_core.loading import load_scenario
-from sheepdog_lab.experiments.trials import Trial, Variant
+from sheepdog_core.scenario.schema import Units
+from sheepdog_lab.experiments.trials import Trial, TrialResult, Variant
 from sheepdog_lab.experiments.workers.pool import Pool, batches_of
+from sheepdog_lab.experiments.workers.process import Loss, Processes
 from sheepdog_lab.trials.trial import run_trial, run_trials
 
 UNLUCKY_DOG = """
@@ -55,6 +58,26 @@ def test_batches_hold_one_variant_and_get_smaller_towards_the_end():
     assert [trial for batch in batches for trial in batch] == trials
     assert all(batch[0].number == batch[-1].number for batch in batches)
     assert [len(batch) for batch in batches] == [32, 8, 20, 10, 5, 3, 1, 1]
+
+
+def test_a_pool_tells_once_of_a_slow_start_and_repeats_a_trial_whose_worker_died(monkeypatch):
+    said, told, sizes = [], threading.Event(), []
+
+    def run(_, batch, timeout):
+        assert told.wait(30)
+        sizes.append(len(batch))
+        is_lost = batch[-1].seed == 1
+        return Loss('Killed') if is_lost else [TrialResult(0, batch[0].seed, {})]
+
+    monkeypatch.setattr(Processes, 'run', run)
+    monkeypatch.setattr(f'{Pool.__module__}._NOTICE_DELAY', 0.001)
+    monkeypatch.setattr(f'{Pool.__module__}.say', lambda text: (said.append(text), told.set()))
+    variant = Variant('{}', (), (), Units(), 1, worlds=2)
+    with contextlib.closing(Pool(1)) as pool:
+        results = sorted(pool.run(Trial(0, seed, variant) for seed in (0, 1)))
+    assert [result.error for result in results] == ['', 'its worker died 3 times: Killed']
+    assert sizes == [2, 1, 1, 1, 1]
+    assert said == ['waiting for the first trial, which may have to compile the rules']
 
 
 @pytest.mark.processes
