@@ -6,6 +6,7 @@ Only this module uses private parts of rclpy: its wait set, and the insides of i
 import contextlib
 import inspect
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -23,6 +24,7 @@ ARGUMENT_ERRORS = (RCLError, rclpy_implementation.UnknownROSArgsError)
 _BUSY_PERIOD, _SHORTEST_PERIOD, _LONGEST_PERIOD = 0.01, 0.25, 2.0
 _IDLE_RATIO = 100  # of the time between two idle turns to the time that one takes
 _STAYS_BUSY = 1.0  # seconds
+_RESEND_PERIOD, _RESENDS = 0.5, 20  # Each try may take 0.1 s.
 
 
 class BatchExecutor(SingleThreadedExecutor):
@@ -40,6 +42,8 @@ class BatchExecutor(SingleThreadedExecutor):
         self._left_out: set[Any] = set()
         self._without_parameters: list[Node] = []
         self._late_services: set[Any] = set()
+        self._unsent: list[tuple[float, int, Any, Any, Any]] = []  # when each is due, and the rest
+        self._servers = {'subscription': _deliver, 'service': self._answer, 'timer': _fire}
         self._always_busy = False
         self._turn_at = self._busy_until = 0.0
         super().__init__()
@@ -61,6 +65,8 @@ class BatchExecutor(SingleThreadedExecutor):
 
     def spin_batch(self, timeout: float) -> None:
         next_turn = self.serve_others()
+        if self._unsent and self._unsent[0][0] < time.monotonic():
+            self._send(*self._unsent.pop(0)[1:])
         waiting = self._collected()
         if not self._left_out:  # ROS refuses to wait for nothing
             time.sleep(max(0.0, min(timeout, next_turn)))
@@ -73,12 +79,12 @@ class BatchExecutor(SingleThreadedExecutor):
         for timer in self._batched['timer'].values():
             waiting.add_timer(timer.handle)
         waiting.wait(max(0, round(min(timeout, next_turn) * 1e9)))
-        ready = [(kind, waiting.get_ready_entities(kind)) for kind in _SERVERS]
+        ready = [(kind, waiting.get_ready_entities(kind)) for kind in self._servers]
         for kind, pointers in ready:
             for pointer in pointers:
                 self._collected()  # a callback may have destroyed this entity
                 if entity := self._batched[kind].get(pointer):
-                    _SERVERS[kind](entity)
+                    self._servers[kind](entity)
 
     def serve_others(self) -> float:
         """Give rclpy's executor its turn if that is due. Return the seconds until the next."""
@@ -99,6 +105,30 @@ class BatchExecutor(SingleThreadedExecutor):
             period = _BUSY_PERIOD
         self._turn_at = time.monotonic() + period
         return period
+
+    def _answer(self, service: Any) -> None:
+        request, header = service.handle.service_take_request(service.srv_type.Request)
+        if header is None:
+            return
+        response = service.srv_type.Response()
+        try:
+            response = service.callback(request, response)
+        except Exception as error:  # it ends the process, so the client must not wait for more
+            if hasattr(response, 'success'):
+                response.success, response.message = False, f'the node failed, and ends: {error!r}'
+            raise
+        finally:
+            self._send(_RESENDS, service, response, header)
+
+    def _send(self, resends: int, service: Any, response: Any, header: Any) -> None:
+        """Fast DDS drops the answer to a client that it has only half discovered, and warns."""
+        with warnings.catch_warnings(record=True) as failures:
+            warnings.simplefilter('always')
+            with contextlib.suppress(RCLError):  # the client may have ended since it asked
+                service.send_response(response, header)
+        if resends and any('failed to send response' in str(each.message) for each in failures):
+            due = time.monotonic() + _RESEND_PERIOD
+            self._unsent.append((due, resends - 1, service, response, header))
 
     def _start_wanted_services(self) -> None:
         if not (nodes := self._without_parameters):
@@ -124,10 +154,10 @@ class BatchExecutor(SingleThreadedExecutor):
             entities = (entity for node in self.get_nodes() for entity in getattr(node, kind))
             return [entity for entity in entities if entity not in self._late_services]
 
-        entities = {kind: every(f'{kind}s') for kind in _SERVERS}
+        entities = {kind: every(f'{kind}s') for kind in self._servers}
         self._batched = {
             kind: {each.handle.pointer: each for each in entities[kind] if _is_plain(kind, each)}
-            for kind in _SERVERS
+            for kind in self._servers
         }
         self._left_out = {each for kind in self._batched.values() for each in kind.values()}
         others = [*every('clients'), *every('guards'), *every('waitables')]
@@ -174,26 +204,7 @@ def _deliver(subscription: Any) -> None:
             subscription.callback(*taken)
 
 
-def _answer(service: Any) -> None:
-    request, header = service.handle.service_take_request(service.srv_type.Request)
-    if header is None:
-        return
-    response = service.srv_type.Response()
-    try:
-        response = service.callback(request, response)
-    except Exception as error:  # it ends the process, so the client must not wait for more
-        if hasattr(response, 'success'):
-            response.success, response.message = False, f'the node failed, and ends: {error!r}'
-        raise
-    finally:
-        with contextlib.suppress(RCLError):  # the client may have ended since it asked
-            service.send_response(response, header)
-
-
 def _fire(timer: Any) -> None:
     if timer.is_ready():
         timer.handle.call_timer()
         timer.callback()
-
-
-_SERVERS = {'subscription': _deliver, 'service': _answer, 'timer': _fire}
