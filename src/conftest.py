@@ -65,6 +65,16 @@ class Running:
     def wait(self):
         return self.process.wait(PATIENCE)
 
+    def wait_for_end_of(self, nodes):
+        """Wait for some of its children. Once it is dead, nobody may reap them."""
+
+        def has_ended(node):
+            with contextlib.suppress(psutil.NoSuchProcess):
+                return not node.is_running() or node.status() == psutil.STATUS_ZOMBIE
+            return True
+
+        wait_until(lambda: all(map(has_ended, nodes)), 'its nodes to end')
+
     def kill(self):
         with contextlib.suppress(psutil.NoSuchProcess):
             for process in [*self.process.children(recursive=True), self.process]:
@@ -99,11 +109,13 @@ class Client:
         return wait_until(condition, what, lambda: self._executor.spin_once(timeout_sec=0.05))
 
     def until_silent(self, messages):
-        """Wait until a list from `collect` has not grown for a second."""
-        count = None
-        while count != len(messages):
-            count, end = len(messages), time.monotonic() + 1.0
-            self.until(lambda end=end: time.monotonic() > end)
+        """Wait until a list from `collect` has not grown for a second in which we listened."""
+        quiet_turns = 0
+        while quiet_turns < 20:
+            count, began = len(messages), time.monotonic()
+            self._executor.spin_once(timeout_sec=0.05)
+            waited = time.monotonic() - began > 0.04
+            quiet_turns = quiet_turns + waited if len(messages) == count else 0
 
     def insist(self, service_type, name, /, **fields):
         """Call until it agrees, since a busy computer can make a robot unfit for a moment."""
@@ -118,7 +130,7 @@ class Client:
         if name not in self._clients:
             self._clients[name] = self.node.create_client(service_type, name)
             self.until(self._clients[name].service_is_ready, name)
-            # Fast DDS drops the answer if the server has not discovered the client by then.
+            # A plain server drops the answer if it has not discovered the client by then.
             time.sleep(0.2)
         client = self._clients[name]
         self.until(client.service_is_ready, name)

@@ -91,8 +91,7 @@ def test_nodes_end_when_the_supervisor_is_killed(start):
     running.child('dog_node')
     children = running.process.children()
     running.process.kill()
-    _, alive = psutil.wait_procs(children, timeout=30)
-    assert all(child.status() == psutil.STATUS_ZOMBIE for child in alive)
+    running.wait_for_end_of(children)
 
 
 def test_nodes_that_never_come_up_are_named(start):

@@ -42,7 +42,8 @@ def test_a_team_with_lidars_gives_its_trial_and_a_bag_of_scans(results, tmp_path
 @pytest.mark.wall_clock
 def test_a_dog_on_its_own_computer_herds_and_stops_without_its_station(start, join):
     shared = *LIDAR, 'backend:=emulated', 'set:=sheep.count=2'
-    station = start(*shared, 'only:=world', 'arm:=true', 'domain:=27')
+    # Unless it is held, a station gives up on a robot that takes long to compile its rule.
+    station = start(*shared, 'only:=world', 'arm:=true', 'hold:=true', 'domain:=27')
     robot = start(*shared, 'only:=dog_0', 'domain:=27')
     client = join(27)
     reports = client.collect(Report, '/dog_0/report', LINK)

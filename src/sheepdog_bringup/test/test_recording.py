@@ -13,6 +13,7 @@ import pytest
 import yaml
 from mcap.reader import make_reader
 from mcap_ros2.decoder import DecoderFactory
+from rclpy.duration import Duration
 from rosbags.highlevel import AnyReader
 from std_msgs.msg import String
 from std_srvs.srv import SetBool
@@ -142,7 +143,7 @@ def test_after_ctrl_c_the_bag_is_whole_with_its_runs_and_interventions(start, jo
     client, states = states_of(join, running, 20)
     note = client.node.create_publisher(String, topics.PROVENANCE, latched(1))
     note.publish(String(data='{"firmware": "1.2"}'))
-    client.until(note.get_subscription_count)
+    client.until(lambda: note.get_subscription_count() and note.wait_for_all_acked(Duration()))
     step = client.call(Change, topics.CHANGE, assignments=['goal.position=[9, 9]']).step
     client.until(lambda: states[-1].step > step)
     client.call(Reset, topics.RESET, seed=7)
@@ -172,7 +173,9 @@ def test_killing_everything_loses_under_two_seconds(start, join, tmp_path):
 
 def test_a_full_disk_fails_the_launch_and_leaves_a_readable_bag(start, join, tmp_path):
     running = start(*ENDLESS, f'record:={tmp_path / "bag"}')
-    _, states = states_of(join, running, 20)
+    client, states = states_of(join, running, 20)
+    reached = states[-1].step
+    client.until(lambda: states[-1].step > reached + WINDOW + 1)  # so the bag holds that step
     size = (tmp_path / 'bag' / 'bag_0.mcap').stat().st_size
     # To the recorder, a limit on its files' size is a disk that fills.
     running.child('recorder_node').rlimit(resource.RLIMIT_FSIZE, (size + 50_000,) * 2)
@@ -180,7 +183,7 @@ def test_a_full_disk_fails_the_launch_and_leaves_a_readable_bag(start, join, tmp
     assert 'bag: cannot be written: File too large' in running.output
     assert 'Traceback' not in running.output
     run = load(tmp_path / 'bag')
-    assert run.summary['steps'] > states[-1].step
+    assert run.summary['steps'] > reached
     assert run.notes[-1].startswith('recovered the run')
 
 
@@ -197,16 +200,21 @@ def test_a_replay_can_be_scrubbed_and_commands_nothing(bag, start, join):
     assert client.call(Seek, topics.SEEK, step=200).step == 200
     assert client.call(Seek, topics.SEEK, step=33).step == 33
     assert client.call(Step, topics.STEP, count=2).step == 35
-    client.until(lambda: timelines and states[-1].step == 35)
+    client.until(lambda: timelines and statuses and states[-1].step == 35)
     client.call(SetBool, topics.PAUSE, data=False)
     client.until(lambda: states[-1].step == STEPS and statuses[-1].phase == RunStatus.FINISHED)
 
     assert [state.step for state in states] == [0, 200, *range(33, STEPS + 1)]
     assert all(list(state.x[:8]) == run.tracks.sheep[state.step, :, 0].tolist() for state in states)
     assert (timelines[0].last_step, len(timelines[0].goal_distance)) == (STEPS, STEPS + 1)
-    published = dict(client.node.get_publisher_names_and_types_by_node('world', '/'))
-    assert '/replay/dog_0/cmd_vel' in published
-    assert not [name for name in published if re.match(r'/(sheep|dog)_', name)]
+
+    def published():
+        return dict(client.node.get_publisher_names_and_types_by_node('world', '/'))
+
+    # The timeline's publisher is made after those of the bag's topics.
+    client.until(lambda: 'world' in client.node.get_node_names() and topics.TIMELINE in published())
+    assert '/replay/dog_0/cmd_vel' in published()
+    assert not [name for name in published() if re.match(r'/(sheep|dog)_', name)]
     running.child('viewer_node')
     assert not (bag.parent / 'imported').exists()
 

@@ -59,7 +59,7 @@ def test_the_herd_arrives_without_ground_truth_and_its_bag_analyses(
         assert launch.process.poll() is None, launch.output
         return truth and distance_to_goal(truth[-1]) < 0.9 * TOLERANCE
 
-    client.until(arrived, 'the arrival')
+    client.until(lambda: arrived() and states and light and headings and batteries and diagnostics)
     refused = client.call(Change, '/herd/change', assignments=['perception.sensor=ideal'])
     assert (refused.success, 'own light sensors' in refused.message) == (False, True)
     ending = ['perception.sensor=ideal', f'steps={states[-1].step + 5}']
@@ -85,11 +85,15 @@ class Drill:
     def __init__(self, client):
         self.client = client
         self.truth = client.collect(HerdState, '/emulator/truth', 200)
-        self.statuses = client.collect(FleetStatus, '/robots/status', latched(1))
+        self.statuses = client.collect(FleetStatus, '/robots/status', latched(20))
 
     def status_is(self, holds):
-        self.statuses.clear()
-        self.client.until(lambda: self.statuses and holds(self.statuses[-1]), 'a status')
+        since = time.time_ns()
+
+        def is_new():
+            return self.statuses and nanoseconds(self.statuses[-1].header.stamp) > since
+
+        self.client.until(lambda: is_new() and holds(self.statuses[-1]), 'a status')
 
     def arm(self, bodies=(DOG,)):
         self.status_is(lambda s: s.state == s.DISARMED and not any(r.fault for r in s.robots))
@@ -128,19 +132,19 @@ def test_the_wheels_stop_within_half_a_second_of_each_fault(
     def robots(*words):
         return sheepdog('robots', *words, '--domain', launch.domain)
 
-    drill.status_is(lambda status: all(robot.linked for robot in status.robots))
+    drill.status_is(lambda s: all(r.linked for r in s.robots) and 'zero' in s.robots[DOG].fault)
     refusal = robots('arm')
     assert (refusal.returncode, 'sheepdog robots zero' in refusal.stderr) == (1, True)
     assert drill.last_motion(range(4)) == 0
     client.until(lambda: robots('zero').returncode == 0)
 
     drill.arm()
-    drill.status_is(lambda status: status.state == status.ARMED)
-    timeouts = drill.statuses[-1].robots[DOG].false_stops
     client.call(Trigger, '/robots/stop')
     drill.assert_stops('emergency stop')
-    # Had no stop been sent, the robot would have counted the command that expired.
-    assert drill.statuses[-1].robots[DOG].false_stops == timeouts
+    # Had no stop been sent, the robot would have counted the command that expired afterwards.
+    drill.status_is(lambda status: status.state == status.STOPPED)
+    stopped = (status for status in drill.statuses if status.state == status.STOPPED)
+    assert len({status.robots[DOG].false_stops for status in stopped}) == 1
     assert 'latched' in client.call(Trigger, '/robots/arm').message
     assert robots('status').stdout.startswith('stopped: emergency stop')
     client.call(Trigger, '/robots/clear')

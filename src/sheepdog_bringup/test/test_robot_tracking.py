@@ -5,6 +5,7 @@ import dataclasses
 import fcntl
 import json
 import math
+import os
 import re
 import shutil
 import signal
@@ -107,7 +108,10 @@ def herd_to_the_goal(client):
     states = client.collect(HerdState, '/herd/state')
     client.until(lambda: statuses and not any(robot.fault for robot in statuses[-1].robots))
     assert states == []
-    assert client.insist(Trigger, '/robots/arm').message == 'armed: a run is under way'
+    reply, *warnings = client.insist(Trigger, '/robots/arm').message.splitlines()
+    assert reply == 'armed: a run is under way'
+    # The first few poses may have come slowly, while the nodes started.
+    assert [text for text in warnings if 'poses a second' not in text] == []
 
     def arrived():
         state, sheep = states[-1], slice(states[-1].sheep_count)
@@ -379,10 +383,11 @@ def test_no_false_pose_takes_a_robot_half_a_metre_on_or_through_the_fence(
         print(f'{fault}: went {math.dist(then[:2], now[:2]):.2f} m on, to x = {now[0]:.2f}')
         assert NAMED[fault] in causes()[name], causes()
         assert math.dist(then[:2], now[:2]) < 0.5 if fault else 1.3 < now[0] < 1.5
-    client.until(lambda: [math.isnan(x) for x in states[-1].x] == [True] * 8 + [False])
+    client.until(lambda: states and [*map(math.isnan, states[-1].x)] == [True] * 8 + [False])
     client.until(lambda: cuts and (cuts[-1].names, cuts[-1].causes) == (['dog_0'], ['the fence']))
     assert cuts[-1].allowed[0] < cuts[-1].wanted[0]
-    client.until(lambda: list(percepts[-1].seen_kind) == [2])  # the goal, and no sheep that is lost
+    client.until(lambda: percepts and list(percepts[-1].seen_kind) == [2])  # no sheep that is lost
+    client.until(lambda: sum(event.kind == 'robot_out' for event in events) >= len(names) - 1)
     assert sorted(e.detail.split(':')[0] for e in events if e.kind == 'robot_out') == names[1:]
 
     launch.process.send_signal(signal.SIGINT)
@@ -391,21 +396,35 @@ def test_no_false_pose_takes_a_robot_half_a_metre_on_or_through_the_fence(
     assert re.search(r'sheep_0(, .* each)? was out', capsys.readouterr().err)
 
 
-def test_a_robot_that_takes_another_message_type_is_not_armed(start, join, stand_in, tmp_path):
-    roster = write_roster(tmp_path / 'roster.yaml', ['dog_0', 'sheep_0'])
+def test_only_a_robot_that_takes_its_commands_and_is_known_to_stop_is_armed(
+    start, join, stand_in, tmp_path, monkeypatch
+):
+    monkeypatch.setenv('XDG_STATE_HOME', str(tmp_path))
+    roster = write_roster(tmp_path / 'roster.yaml', STARTS, type='turtlebot3_burger')
+    data = json.loads(roster.read_text())
+    data['robots']['sheep_2']['stops_by_itself'] = True
+    roster.write_text(json.dumps(data))
     words = 'scenario:=robots', 'backend:=hardware', f'robots:={roster}', 'view:=false'
-    launch = start('launch', *words, 'set:=sheep.count=1', f'record:={tmp_path / "bag"}')
-    stand_in(
-        load_roster(write_roster(tmp_path / 'real.yaml', ['dog_0'], message='twist')), launch.domain
-    )
+    launch = start('launch', *words, f'record:={tmp_path / "bag"}')
+    real = load_roster(roster)
+    real.robots['dog_0'] = dataclasses.replace(real.robots['dog_0'], message='twist')
+    del real.robots['sheep_0']
+    stand_in(real, launch.domain)
     client = join(launch.domain)
-    statuses = client.collect(FleetStatus, '/robots/status', latched(1))
     client.until(lambda: client.node.count_subscribers('/robot_2/cmd_vel'), 'the recorder')
-    client.until(lambda: statuses and 'set message: twist' in statuses[-1].robots[1].fault)
-    refusal = client.call(Trigger, '/robots/arm')
-    assert not refusal.success
-    assert 'dog_0: it takes twist on /robot_1/cmd_vel, not twist_stamped' in refusal.message
-    assert 'sheep_0: nothing takes twist_stamped on /robot_2/cmd_vel' in refusal.message
+    faults = (
+        'dog_0: it takes twist on /robot_1/cmd_vel, not twist_stamped: set message: twist',
+        'sheep_0: nothing takes twist_stamped on /robot_2/cmd_vel',
+        'sheep_1: it may drive on',
+    )
+
+    def names_them_all():
+        """The bridge finds the drivers one by one, and learns a listener's name only later."""
+        reply = client.call(Trigger, '/robots/arm')
+        assert not reply.success
+        return all(fault in reply.message for fault in faults) and 'sheep_2' not in reply.message
+
+    client.until(names_them_all)
 
 
 def test_a_flock_among_robots_gets_percepts_and_follows_changes_and_the_stop_waits_for_nothing(
@@ -418,6 +437,7 @@ def test_a_flock_among_robots_gets_percepts_and_follows_changes_and_the_stop_wai
     stand_in(load_roster(roster), launch.domain, {'dog_0': 1e9, 'sheep_0': 1e9})
     tracker = Tracker(client := join(launch.domain))
     states = client.collect(HerdState, '/herd/state')
+    commands = client.collect(TwistStamped, '/robot_1/cmd_vel', 1)
     client.insist(Trigger, '/robots/arm')
     client.until(lambda: len(states) > 12)
     first, last, unit = states[0], states[-1], load_scenario('mixed').units.length
@@ -436,14 +456,15 @@ def test_a_flock_among_robots_gets_percepts_and_follows_changes_and_the_stop_wai
         (checkout / name).symlink_to(root / name)
     shutil.copytree(root / 'tools/bootstrap', checkout / 'tools/bootstrap')
     command = [sys.executable, shutil.copy(root / 'sheepdog', checkout), 'robots', 'stop']
-    commands = client.collect(TwistStamped, '/robot_1/cmd_vel', 100)
+    commands.clear()
+    client.until(lambda: commands and commands[-1].twist != Twist(), 'the dog to drive')
     with (checkout / '.sheepdog/lock').open('w') as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         done = subprocess.run(
             [*command, f'--domain={launch.domain}'], capture_output=True, timeout=60, check=True
         )
     assert (done.stdout[:7], done.stderr) == (b'stopped', b'')
-    client.until(lambda: commands and commands[-1].twist == TwistStamped().twist)
+    client.until(lambda: commands[-1].twist == Twist())
     assert 'latched' in client.call(Trigger, '/robots/arm').message
 
 
@@ -471,13 +492,20 @@ def test_a_sweep_waits_for_its_arming_and_a_kill_leaves_nothing_driving(
     refusal = client.call(Change, '/herd/change', assignments=['steps=9']).message
     assert refusal.startswith('a sweep decides')
     assert tracker.poses[0][0] == 0.65
-    sweep.process.stdin.write(b'\n')
+
+    def arms():
+        """That prompt may be from before the battery was low, and then it takes no answer."""
+        os.write(sweep.process.stdin.fileno(), b'\n')
+        return 'armed for every trial' in sweep.output
+
+    client.until(arms)
     sweep.process.stdin.close()
-    sweep.wait_for('(?s)bags/launch1\n.*returning')
+    sweep.wait_for(r'(?s), in \S+/launch1\S*\n.*returning')  # a busy computer may need two tries
     nodes, before = sweep.process.children(recursive=True), tracker.poses
     client.until(lambda: tracker.poses != before)
     sweep.process.kill()
     client.until(lambda: statuses[-1].state == FleetStatus.STOPPED)
-    client.until(lambda: not any(n.is_running() and n.status() != 'zombie' for n in nodes))
-    (attempt,) = csv.DictReader((tmp_path / 'attempts.csv').read_text().splitlines())
+    sweep.wait_for_end_of(nodes)
+    attempts = csv.DictReader((tmp_path / 'attempts.csv').read_text().splitlines())
+    (attempt,) = (row for row in attempts if row['counts'] == 'true')
     assert float(attempt['start_error_m']) < 0.03

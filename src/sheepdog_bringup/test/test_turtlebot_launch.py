@@ -4,7 +4,7 @@ import math
 import time
 
 import pytest
-from std_srvs.srv import SetBool, Trigger
+from std_srvs.srv import SetBool
 
 from sheepdog_core.files.shipped import data_directory
 from sheepdog_emulation.mujoco_robots.physics import is_moving
@@ -50,27 +50,6 @@ def test_a_frozen_camera_and_a_killed_bridge_stop_the_robots(start, join, tmp_pa
     assert launch.wait() == 1
     assert 'emulator: all stood still' in launch.output
     assert 'bridge was killed' in launch.output
-
-
-ONE_VOUCHED_FOR = """
-robots:
-  dog_0: {type: turtlebot3_burger, cmd_vel: /dog/cmd_vel}
-  sheep_0: {type: turtlebot3_burger, cmd_vel: /ewe/cmd_vel, stops_by_itself: true}
-motion_capture: {}
-emulation: {watchdog: false}
-"""
-
-
-def test_without_the_watchdog_only_a_robot_whose_entry_says_so_is_armed(start, join, tmp_path):
-    (roster := tmp_path / 'roster.yaml').write_text(ONE_VOUCHED_FOR)
-    launch = start(*EMULATED, f'robots:={roster}', 'set:=sheep.count=1')
-    client = join(launch.domain)
-
-    def refusal():
-        message = client.call(Trigger, '/robots/arm').message
-        return 'sheep_' not in message and 'nothing takes' not in message and message
-
-    assert 'not armed:\n  dog_0: it may drive on' in client.until(refusal)
 
 
 ODOMETRY = """

@@ -25,6 +25,7 @@ def test_a_robot_stops_whichever_commands_its_watchdog_missed(namespaces, start)
     robots = start('robots', ROBOTS, program=DRILL, inside=on_board, env=lan)
     for number in range(ROBOTS):
         start(f'/robot_{number}/cmd_vel', program=WATCHDOG, inside=on_board, env=lan)
+    robots.wait_for('every watchdog is heard')
     # The namespaces share their memory, which two computers do not.
     by_cable = lan | {'FASTDDS_BUILTIN_TRANSPORTS': 'UDPv4'}
     host = start('host', ROBOTS, ROUNDS, namespaces[1], program=DRILL, inside=station, env=by_cable)

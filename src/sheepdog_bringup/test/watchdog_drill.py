@@ -33,9 +33,12 @@ def say(*values):
 
 
 def robots(node, count):
-    speeds = [0.0] * count
+    speeds, unheard = [0.0] * count, set(range(count))
 
     def on_command(number, speed):
+        if unheard == {number}:
+            print('every watchdog is heard', flush=True)
+        unheard.discard(number)
         if speed != speeds[number]:
             speeds[number] = speed
             say(number, time.monotonic(), speed)

@@ -215,9 +215,10 @@ def test_an_emulated_roster_names_no_real_topic_and_keeps_the_lab_s_calibration(
     own.write_text(dataclasses.replace(TYPICAL_WEBCAM, image_height=800).as_yaml())
     camera = dataclasses.replace(SHIPPED.camera, calibration=own)
     lab = dataclasses.replace(SHIPPED, camera=camera, emulation=Emulation(watchdog=False))
-    emulated = emulated_roster(lab, SCENARIO, tmp_path)
+    vouched_for = dataclasses.replace(lab.robots['sheep_0'], stops_by_itself=True)
+    emulated = emulated_roster(with_robots(lab, sheep_0=vouched_for), SCENARIO, tmp_path)
     assert MujocoRoom(emulated, SCENARIO).webcam.capture().shape == (800, 1280)
-    assert not emulated.robots['dog_0'].stops_by_itself
+    assert [name for name, entry in emulated.robots.items() if entry.stops_by_itself] == ['sheep_0']
 
 
 def test_what_cannot_be_emulated_is_refused_or_warned_of(roster, tmp_path):
