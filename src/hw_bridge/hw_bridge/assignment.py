@@ -54,7 +54,7 @@ def check_assignment(roster: Roster, scenario: Scenario) -> None:
 
 
 def _check_lidars(roster: Roster, scenario: Scenario) -> None:
-    if scenario.perception.sensors[0] != 'lidar':
+    if not scenario.perception.by_lidar:
         raise InputError(
             'perception.sensor: the robots sense with their lidars; set it to lidar, '
             'or use scenario:=lidar'

@@ -7,7 +7,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from hw_bridge.drivers.driver import COMMAND_LIFETIME, LOST_AFTER, Connection
-from hw_bridge.drivers.on_board import HERD, JOG, RETURN, STAND, OnBoardDriver, Station
+from hw_bridge.drivers.on_board import HERD, JOG, RETURN, STAND, OnBoardDriver
 from hw_bridge.homing.coordination import Homing, is_at
 from hw_bridge.ignored_keys import ignored_keys
 from hw_bridge.motion import AT_REST, Pose, Velocity
@@ -73,7 +73,7 @@ class Bridge:
     ) -> None:
         self.roster, self.scenario, self.connections = roster, scenario, connections
         self.estimator = next((each.estimator for each in connections if each.estimator), None)
-        self.station = next((each for each in connections if isinstance(each, Station)), None)
+        self.locate = next((each.locate for each in connections if each.locate), None)
         self._drivers = {n: driver for each in connections for n, driver in each.drivers.items()}
         tracked = roster.robots if roster.tracking else {}
         self.robots = {
@@ -86,7 +86,7 @@ class Bridge:
         }
         self.agents = [robot for robot in self.robots.values() if robot.name != GOAL]
         #: The agents that send their commands here. A robot with its own gate hears its own agent.
-        self.commanded = [] if self.station else scenario.agent_names
+        self.commanded = [] if roster.lidar else scenario.agent_names
         self.gate = SafetyGate(roster, scenario, self.robots, poses)
         self.state, self.reason = BridgeState.DISARMED, 'waiting to be armed'
         self.run_begun = self.is_stepping = False

@@ -57,9 +57,8 @@ class BridgeNode:
         bridge = _bridge_on(node, roster, director.scenario, self._clock, arguments.backend)
         self._bridge = bridge
         self._runs = GraphRuns(director, bridge, self._clock, make_physics)
-        if isinstance(bridge.station, GraphStation):
-            bridge.station.snapshot = self._runs.snapshot
-            bridge.station.stage = lambda: self._runs.stage
+        if isinstance(station := bridge.connections[0], GraphStation):
+            station.news = self._runs.news
         self._series = series = Series(self._runs) if arguments.series else None
         if series:
             self._runs.take_trials(series.begin_trial)

@@ -41,7 +41,6 @@ class HerdStateSource:
     def __init__(self, bridge: Bridge, make_physics: MakePhysics | None) -> None:
         self._bridge, self._scenario = bridge, bridge.scenario
         self._physics = make_physics(bridge.scenario) if make_physics else None
-        self._estimator = None if bridge.roster.tracking else bridge.estimator
         self._herd = Herd(
             np.zeros(len(bridge.agents), BODY), bridge.scenario.sheep.count, (0.0, 0.0), step=-1
         )
@@ -54,7 +53,7 @@ class HerdStateSource:
 
     @property
     def is_estimate(self) -> bool:
-        return bool(self._estimator or self._bridge.station)
+        return self._bridge.locate is not None
 
     def next_step(self, now: float, *, resumed: bool = False) -> Herd:
         """Return the next state. If it is `resumed`, robots may have been moved since the last."""
@@ -113,7 +112,7 @@ class HerdStateSource:
         if (pose := self._pose_of(robot, now)) is None:
             return _UNKNOWN
         velocity, turn_rate = 0j, 0.0
-        if self._estimator:  # differences of estimates would be mostly noise
+        if robot.driver and not robot.monitor:  # differences of its estimates are mostly noise
             velocity = cmath.rect(robot.velocity.forward, pose.heading)
             turn_rate = robot.velocity.turn
         elif self._herd.step > 0:
@@ -123,10 +122,8 @@ class HerdStateSource:
         return position.real, position.imag, pose.heading, velocity.real, velocity.imag, turn_rate
 
     def _pose_of(self, robot: Robot, now: float) -> Pose | None:
-        if self._estimator:
-            return self._estimator.estimate(robot.name, now)
-        if robot.driver is None and (station := self._bridge.station):
-            return station.sheep.pose_of(robot.name, now)
+        if self._bridge.locate and not robot.monitor:
+            return self._bridge.locate(robot.name, now)
         return self._bridge.gate.known_pose(robot, now)
 
     def _goal_at(self, now: float) -> complex:

@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
@@ -41,6 +41,8 @@ _MOST_SHEEP = 99
 _LONGEST_GAP = 1.0  # seconds from a scan to the nearest odometry
 _SAME_BODY = 0.3  # metres from one scan to the next
 
+_Received = list[tuple[float, Any]]  # messages, each with the time at which it was recorded
+
 
 class Sighting(NamedTuple):
     time: float  # since the first scan
@@ -56,8 +58,8 @@ def sightings(roster: Roster, name: str, bag: Bag, scenario: Scenario | None) ->
         roster, scenario = _as_launched(roster, name, bag, states.backend), scenario or recorded
     assert roster.lidar
     reader, radius = Reader(roster, name), roster.lidar.target_radius
-    trail = _read_trail(bag, reader, roster, name)
-    start, scans = _read_scans(bag, reader, roster, name, trail)
+    trail, messages = _read_bag(bag, reader, roster, name)
+    start, scans = _usable_scans(bag, reader, roster, name, trail, messages)
     places, headings = poses_at(np.array([scan.time for scan, _ in scans]), trail)
     floor = _floor(roster, scenario)
     if floor and not shapely.contains_xy(floor, places.real, places.imag).any():
@@ -120,24 +122,25 @@ class Follower:
         return {number: complex(x, y) for _, number, x, y, _, _ in sheep.tolist()}
 
 
-def _read_trail(bag: Bag, reader: Reader, roster: Roster, name: str) -> Floats:
-    """Read the robot's poses, and the transforms that say where its lidar is."""
+def _read_bag(bag: Bag, reader: Reader, roster: Roster, name: str) -> tuple[Floats, _Received]:
+    """Return the robot's poses, and its scans, which only the bag's transforms can place."""
     entry, odometry_topic = roster.robots[name], roster.odometry_topic(name)
     moving = entry.transform_topics
-    wanted = {odometry_topic, *moving, *(f'{topic}_static' for topic in moving)}
+    wanted = {each: _TRANSFORMS for topic in moving for each in (topic, f'{topic}_static')}
+    wanted |= {str(entry.scan): _SCAN, str(odometry_topic): _ODOMETRY}
     types: dict[str, str] = {}
     readings: list[Odometry] = []
     receipts: list[float] = []
+    scans: _Received = []
     for topic, receipt, data in bag.with_progress(bag.stored()):
         types[topic.name] = topic.type
-        kind = _ODOMETRY if topic.name == odometry_topic else _TRANSFORMS
-        if not (
-            topic.name in wanted and topic.type == kind and (message := bag.decoded(topic, data))
-        ):
+        if wanted.get(topic.name) != topic.type or not (message := bag.decoded(topic, data)):
             continue
-        if topic.name in moving:
+        if topic.type == _SCAN:
+            scans.append((receipt / 1e9, message))
+        elif topic.name in moving:
             reader.transforms.note(message, math.inf)
-        elif topic.name != odometry_topic:
+        elif topic.type == _TRANSFORMS:
             reader.transforms.read_static(message)
         else:
             had_map = reader.has_map
@@ -158,26 +161,25 @@ def _read_trail(bag: Bag, reader: Reader, roster: Roster, name: str) -> Floats:
     if not any(0 < each.time <= _LONGEST_GAP for each in readings):
         pairs = zip(readings, receipts, strict=True)
         readings = [each._replace(time=each.time or receipt) for each, receipt in pairs]
-    return trail_of(sorted({time: frame.then(pose) for time, pose, frame, _ in readings}.items()))
+    poses = {time: frame.then(pose) for time, pose, frame, _ in readings}
+    return trail_of(sorted(poses.items())), scans
 
 
-def _read_scans(
-    bag: Bag, reader: Reader, roster: Roster, name: str, trail: Floats
+def _usable_scans(
+    bag: Bag, reader: Reader, roster: Roster, name: str, trail: Floats, messages: _Received
 ) -> tuple[float, list[tuple[Scan, Floats]]]:
     """Return the first stamp, and each usable scan with its candidates in the lidar's frame."""
     assert roster.lidar
     scans, start, lidar = [], math.inf, roster.lidar
-    for topic, receipt, data in bag.with_progress(bag.stored()):
-        if topic.name == roster.robots[name].scan and (message := bag.decoded(topic, data)):
-            with _leaving_out(bag, topic.name):
-                scan = reader.scan(message)
-                if scan.time == 0 and trail[0, 0] > _LONGEST_GAP:
-                    scan = scan._replace(time=receipt / 1e9)
-                start, after = min(start, scan.time), np.searchsorted(trail[0], scan.time)
-                if np.abs(trail[0, max(after - 1, 0) : after + 1] - scan.time).min() > _LONGEST_GAP:
-                    raise UnusableError('no odometry has a stamp near theirs')
-                found = find_candidates(*scan.beams, lidar.target_radius, lidar.noise)
-                scans.append((scan, found))
+    for receipt, message in messages:
+        with _leaving_out(bag, str(roster.robots[name].scan)):
+            scan = reader.scan(message)
+            if scan.time == 0 and trail[0, 0] > _LONGEST_GAP:
+                scan = scan._replace(time=receipt)
+            start, after = min(start, scan.time), np.searchsorted(trail[0], scan.time)
+            if np.abs(trail[0, max(after - 1, 0) : after + 1] - scan.time).min() > _LONGEST_GAP:
+                raise UnusableError('no odometry has a stamp near theirs')
+            scans.append((scan, find_candidates(*scan.beams, lidar.target_radius, lidar.noise)))
     if not scans:
         raise InputError(f'{bag.path}: {"; ".join(bag.left_out)}')
     return start, sorted(scans, key=lambda pair: pair[0].time)

@@ -43,7 +43,7 @@ _FENCE_MARGIN = 2.0  # metres round the start and the goal
 
 def made_up_roster(scenario: Scenario) -> Roster:
     """Choose the robots to emulate, where the user names none."""
-    if scenario.perception.sensors[0] == 'lidar':
+    if scenario.perception.by_lidar:
         return lidar_roster(scenario)
     return roster_by_wheels(scenario) or three_pi_roster(scenario)
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from hw_bridge.motion import AT_REST, Velocity
+from hw_bridge.motion import AT_REST, Pose, Velocity
 from sheepdog_core.scenario import Scenario
 
 if TYPE_CHECKING:
@@ -96,6 +96,8 @@ class Connection:
     """The drivers of one kind of robot, by name. A subclass has what they share, like a radio."""
 
     estimator: 'LightEstimator | None' = None  # if the robots' own sensors give the percepts
+    #: Given a name and the time, it says where those sensors place a body that nothing tracks.
+    locate: Callable[[str, float], Pose | None] | None = None
 
     def __init__(self, drivers: Mapping[str, RobotDriver]) -> None:
         self.drivers = drivers

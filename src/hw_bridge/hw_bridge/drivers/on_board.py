@@ -97,7 +97,8 @@ class Station(Connection):
     ) -> None:
         number = secrets.randbits(63)
         super().__init__({name: OnBoardDriver(name, number, publish) for name in roster.robots})
-        self.sheep = SheepEstimates(roster, scenario)
+        self._sheep = SheepEstimates(roster, scenario)
+        self.locate = self._sheep.pose_of
         self._waiting: list[Measurement] = []
 
     def hear(self, name: str, report: Report, now: float) -> None:
@@ -106,7 +107,7 @@ class Station(Connection):
             Measurement(name, now, report.pose, '' if report.pose else report.problem)
         )
         robots = [each.report.pose.position for each in self.drivers.values() if each.report.pose]
-        self.sheep.note(report.sheep, robots, now)
+        self._sheep.note(report.sheep, robots, now)
 
     def take(self, now: float) -> list[Measurement]:
         taken, self._waiting = self._waiting, []

@@ -1,5 +1,6 @@
 """The operator's actions on a running bridge. Each returns what to tell the operator."""
 
+import argparse
 import math
 
 from std_srvs.srv import Trigger
@@ -15,43 +16,55 @@ from sheepdog_ros.graph.topics import RESET
 _ZERO_SECONDS = 5.0
 
 
-def trigger(client: CommandNode, service: str) -> str:
-    return str(client.call(Trigger, service).message)
+def perform(client: CommandNode, arguments: argparse.Namespace) -> str:
+    """Take an action of `sheepdog robots`."""
+    match arguments.action:
+        case 'arm':
+            return arm(client)
+        case 'zero':
+            return _zero_headings(client)
+        case 'return':
+            return _return_to_start(client)
+        case 'disarm' | 'clear':
+            return _call(client, topics.DISARM if arguments.action == 'disarm' else topics.CLEAR)
+        case 'next':
+            reply = client.call(Reset, RESET, seed=-1 if arguments.seed is None else arguments.seed)
+            return f"run {reply.run} is next; start it with 'sheepdog robots arm'"
+        case 'jog':
+            default = 0.0 if arguments.turn else 0.1
+            speed = default if arguments.speed is None else arguments.speed
+            fields = {'linear': speed, 'angular': arguments.turn, 'seconds': arguments.seconds}
+            return _call(client, topics.JOG, Jog, name=arguments.name, **fields)
+    return status_table(client.status())
+
+
+def _call(client: CommandNode, service: str, kind: type = Trigger, **fields: object) -> str:
+    return str(client.call(kind, service, **fields).message)
 
 
 def arm(client: CommandNode) -> str:
     """Arm the robots. It is a failure if some are left out, although the others run."""
-    if LEFT_OUT in (reply := trigger(client, topics.ARM)):
+    if LEFT_OUT in (reply := _call(client, topics.ARM)):
         raise RunError(reply)
     return reply
 
 
-def zero_headings(client: CommandNode) -> str:
+def _zero_headings(client: CommandNode) -> str:
     def unzeroed(status: FleetStatus) -> list[str]:
         return [robot.name for robot in status.robots if not robot.heading_zeroed]
 
-    trigger(client, topics.ZERO)
+    _call(client, topics.ZERO)
     if names := unzeroed(client.status(lambda status: not unzeroed(status), _ZERO_SECONDS)):
         raise RunError(f'{", ".join(names)} did not confirm; try again')
     return 'the headings are zeroed'
 
 
-def return_to_start(client: CommandNode) -> str:
-    trigger(client, topics.RETURN)
+def _return_to_start(client: CommandNode) -> str:
+    _call(client, topics.RETURN)
     status = client.status(lambda status: status.state != status.RETURNING, math.inf)
     if not status.reason.startswith(HOME) or BUT_NOT in status.reason:
         raise RunError(status.reason)
     return str(status.reason)
-
-
-def jog(client: CommandNode, name: str, speed: float, turn: float, seconds: float) -> str:
-    reply = client.call(Jog, topics.JOG, name=name, linear=speed, angular=turn, seconds=seconds)
-    return str(reply.message)
-
-
-def next_run(client: CommandNode, seed: int | None) -> str:
-    run = client.call(Reset, RESET, seed=-1 if seed is None else seed).run
-    return f"run {run} is next; start it with 'sheepdog robots arm'"
 
 
 def status_table(status: FleetStatus) -> str:

@@ -21,6 +21,7 @@ from sheepdog_msgs.msg import (
     FlockCommands,
     HerdState,
     Interventions,
+    Order,
     RunStatus,
     ScenarioRevision,
 )
@@ -100,9 +101,14 @@ class GraphRuns(Runs):
         director, states = self._director, self.states
         state = HerdState(run=director.status.run, estimated=states.is_estimate)
         state.header.stamp, state.revision = stamp_of(director.stamp), self._revision
-        state.dogs = list(self._dogs) if self.bridge.station else []
         fill_state(state, states.snapshot(now))
         return state
+
+    def news(self, now: float) -> Order:
+        """Begin an order, with all that a robot which senses by itself is told of the run."""
+        herd = self.snapshot(now)
+        herd.dogs = list(self._dogs)
+        return Order(herd=herd, revision=herd.revision, stage=self._stage)
 
     def on_phase(self, phase: Phase, detail: str) -> None:
         self._director.announce(int(phase), detail)
@@ -119,7 +125,7 @@ class GraphRuns(Runs):
         state = director.publish_state(
             herd, self._clock.stamp(now), self._dogs, estimated=self.states.is_estimate
         )
-        self._revision, self.stage = state.revision, herd.progress[0]
+        self._revision, self._stage = state.revision, herd.progress[0]
         if slowed := self.interventions:
             message = Interventions(header=state.header, run=state.run, step=herd.step)
             message.names = list(slowed)
@@ -134,7 +140,7 @@ class GraphRuns(Runs):
 
     def _forget_run(self) -> None:
         self._revision = self._director.revision  # that the run has taken up
-        self.stage = 0  # of the task, at the latest step
+        self._stage = 0  # of the task, at the latest step
         self._dogs = [DogStatus(substitute=-1) for _ in range(self._director.scenario.dog.count)]
 
     def _on_command(self, name: str, message: TwistStamped) -> None:
@@ -160,7 +166,7 @@ class GraphRuns(Runs):
         self.obey(velocities, age, now, latest=stamp == self._director.stamp)
 
     def _on_dog(self, number: int, message: DogStatus) -> None:
-        if self._director.next_step or self.bridge.station:  # A robot's own step 0 comes first.
+        if self._director.next_step or not self.bridge.commanded:  # A robot's own step 0 is early.
             self._dogs[number] = message
 
     def _on_reset(self, request: Reset.Request, response: Reset.Response) -> Reset.Response:

@@ -21,8 +21,7 @@ _AS_THEY_ARE = Report._fields[Report._fields.index('fault') :]
 
 
 class GraphStation(Station):
-    snapshot: Callable[[float], msg.HerdState]  # which the runs give
-    stage: Callable[[], int]  # of their task
+    news: Callable[[float], msg.Order]  # which the runs give
 
     def __init__(self, node: Node, roster: Roster, scenario: Scenario, clock: Now) -> None:
         super().__init__(roster, scenario, self._publish)
@@ -33,9 +32,8 @@ class GraphStation(Station):
             node.create_subscription(msg.Report, f'{name}/{topics.REPORT}', hear, LINK)
 
     def _publish(self, name: str, order: Order) -> None:
-        herd = self.snapshot(self._clock())
-        message = msg.Order(station=order.station, heard=order.heard, task=order.task, herd=herd)
-        message.revision, message.stage = herd.revision, self.stage()
+        message = self.news(self._clock())
+        message.station, message.heard, message.task = order.station, order.heard, order.task
         message.forward, message.turn_rate = map(float, order.velocity)
         self._orders[name].publish(message)
 

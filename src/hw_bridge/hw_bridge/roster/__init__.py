@@ -31,7 +31,6 @@ from sheepdog_core.settings.validation import read_settings
 __all__ = [
     'BAUDS',
     'GOAL',
-    'MAX_ROBOTS',
     'MAX_STEP',
     'METRES_PER_UNIT',
     'Calibration',
@@ -46,7 +45,6 @@ __all__ = [
     'RobotType',
     'Roster',
     'Safety',
-    'Tracking',
     'load_roster',
     'roster_data',
     'roster_text',

@@ -1,19 +1,15 @@
 """Watch and command the robots of a running launch."""
 
 import argparse
+import functools
 import sys
-from typing import TYPE_CHECKING
 
-from hw_bridge import topics
 from hw_bridge.stop_socket import stop_robots
 from sheepdog_bringup.ros_env.domains import running_networks
 from sheepdog_bringup.ros_env.network import Network
 from sheepdog_bringup.ros_env.setup import require_ros
 from sheepdog_core.errors import InputError
 from sheepdog_ros.graph.names import as_namespace
-
-if TYPE_CHECKING:
-    from hw_bridge.ros.client import CommandNode
 
 _ACTIONS = {
     'status': 'show each robot (the default)',
@@ -26,29 +22,15 @@ _ACTIONS = {
     'return': 'drive back to where the run began; needs motion capture or a camera',
     'next': 'end this run and prepare the next, in a new bag',
 }
-_SERVICES = {'disarm': topics.DISARM, 'clear': topics.CLEAR}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.set_defaults(action='status')
-    actions = parser.add_subparsers(metavar='ACTION')
+    actions = parser.add_subparsers(dest='action', metavar='ACTION')
     parsers = {name: actions.add_parser(name, help=about) for name, about in _ACTIONS.items()}
-    for name, each in parsers.items():
-        each.set_defaults(action=name)
     for each in (parser, *parsers.values()):
-        each.add_argument(
-            '--domain',
-            type=int,
-            default=argparse.SUPPRESS,
-            metavar='N',
-            help='which launch, if several run',
-        )
-        each.add_argument(
-            '--namespace',
-            default=argparse.SUPPRESS,
-            metavar='NAME',
-            help='which launch, if several share a domain',
-        )
+        add = functools.partial(each.add_argument, default=argparse.SUPPRESS)
+        add('--domain', type=int, metavar='N', help='which launch, if several run')
+        add('--namespace', metavar='NAME', help='which launch, if several share a domain')
     jog = parsers['jog']
     jog.add_argument('name', metavar='NAME', help='such as dog_0')
     jog.add_argument('--speed', type=float, help='m/s (default: 0.1, or 0 with --turn)')
@@ -67,9 +49,10 @@ def run(arguments: argparse.Namespace) -> int:
     require_ros()
     network.join()
     from hw_bridge.ros.client import connected
+    from hw_bridge.ros.console import perform
 
     with connected(network.namespace) as client:
-        sys.stdout.write(_perform(client, arguments) + '\n')
+        sys.stdout.write(perform(client, arguments) + '\n')
     return 0
 
 
@@ -94,24 +77,3 @@ def _launch(domain: int | None, namespace: str | None) -> Network:
             f'several launches have robots; choose one with --domain or --namespace: {listed}'
         )
     return running[0]
-
-
-def _perform(client: 'CommandNode', arguments: argparse.Namespace) -> str:
-    from hw_bridge.ros import console
-
-    match arguments.action:
-        case 'status':
-            return console.status_table(client.status())
-        case 'arm':
-            return console.arm(client)
-        case 'zero':
-            return console.zero_headings(client)
-        case 'return':
-            return console.return_to_start(client)
-        case 'next':
-            return console.next_run(client, arguments.seed)
-        case 'jog':
-            default = 0.0 if arguments.turn else 0.1
-            speed = default if arguments.speed is None else arguments.speed
-            return console.jog(client, arguments.name, speed, arguments.turn, arguments.seconds)
-    return console.trigger(client, _SERVICES[arguments.action])

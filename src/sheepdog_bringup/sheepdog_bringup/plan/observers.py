@@ -93,7 +93,7 @@ def _used_topics(launch: Launch) -> list[str]:
     names = [f'{agent}/{topic}' for agent in agents for topic in of_each]
     names += [f'{name}/{topics.EXPLANATION}' for name, (kind, _) in agents.items() if kind == DOG]
     names += [f'{name}/{topics.ODOMETRY}' for name in launch.external] + _task_topics(launch)
-    if launch.scenario.perception.sensors[0] == 'lidar':
+    if launch.scenario.perception.by_lidar:
         of_each = [topics.LIDAR_VIEW, bridge.REPORT, topics.SCAN, topics.ODOMETRY]
         names += [
             f'{n}/{topic}' for n, (kind, _) in agents.items() if kind == DOG for topic in of_each

@@ -88,7 +88,7 @@ class Launch:
         """Whether its robots, real or emulated, have their own lidars."""
         if self.given_roster:
             return self.given_roster.lidar is not None
-        return self.arguments.backend != 'sim' and self.scenario.perception.sensors[0] == 'lidar'
+        return self.arguments.backend != 'sim' and self.scenario.perception.by_lidar
 
     @property
     def has_world(self) -> bool:

@@ -9,7 +9,6 @@ from pathlib import Path
 from sheepdog_bringup.compiling import compile_rules
 from sheepdog_bringup.plan.agents import agent_processes
 from sheepdog_bringup.plan.arguments import LaunchArguments
-from sheepdog_bringup.plan.lidars import lidar_processes
 from sheepdog_bringup.plan.observers import observer_processes
 from sheepdog_bringup.plan.parts import Launch, Plan, Process
 from sheepdog_bringup.plan.robots import robot_processes
@@ -101,16 +100,14 @@ def _ros_arguments(launch: Launch) -> list[str]:
 
 def _processes(launch: Launch) -> list[Process]:
     arguments = launch.arguments
-    if launch.has_lidars:
-        return lidar_processes(launch)
-    if arguments.only not in (None, 'world', 'agents'):
+    if not launch.has_lidars and arguments.only not in (None, 'world', 'agents'):
         raise InputError(
             f'only:={arguments.only} is for a robot with a lidar of its own, and needs the same '
             'scenario:=, backend:= and robots:= as the station; otherwise use only:=agents'
         )
-    agents = agent_processes(launch)
-    if arguments.only == 'agents':
+    agents = [] if launch.has_lidars else agent_processes(launch)  # Those run on board.
+    if agents and arguments.only == 'agents':
         return agents
-    observers = observer_processes(launch)
+    observers = observer_processes(launch) if launch.has_world else []
     world = simulation_processes(launch) if arguments.backend == 'sim' else robot_processes(launch)
     return [*world, *observers, *(() if arguments.only else agents)]

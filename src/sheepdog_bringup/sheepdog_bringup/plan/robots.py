@@ -1,5 +1,6 @@
-"""The processes of the robots: the bridge, the tracker, and the emulator if one is needed."""
+"""The processes of the robots: the bridge, the tracker, the emulator, and those on board."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from hw_bridge.assignment import check_assignment
@@ -8,52 +9,56 @@ from hw_bridge.drivers.three_pi.coordinator import Coordinator
 from hw_bridge.ignored_keys import set_but_ignored
 from hw_bridge.roster import Roster, roster_text
 from hw_bridge.tracking.camera.checks import check_camera
+from sheepdog_bringup.plan.agents import agent_process
 from sheepdog_bringup.plan.parts import Launch, Process, options
 from sheepdog_bringup.plan.simulation import perception_process
-from sheepdog_core.errors import InputError
+from sheepdog_core.errors import InputError, suggest
 from sheepdog_core.loading.unused import warn_of_unused
-from sheepdog_emulation.rosters import (
-    emulated_roster,
-    made_up_roster,
-    room_for,
-    unused_keys,
-)
+from sheepdog_emulation.rosters import emulated_roster, made_up_roster, room_for, unused_keys
+from sheepdog_ros.graph.external import named_agents
 
 
-def robot_processes(launch: Launch) -> list[Process]:
-    roster, roster_file = written_roster(launch)
+def robot_processes(launch: Launch) -> Iterator[Process]:
+    arguments, scenario, roster = launch.arguments, launch.scenario, _checked_roster(launch)
+    (file := launch.folder / 'roster.yaml').write_text(roster_text(roster), encoding='utf-8')
+    shared = options(robots=file, series=launch.is_series)
     frames = options(own_frames=','.join(own_frames(launch)))
-    # The bridge comes first, so that it is the first to hear of Ctrl-C.
-    processes = [bridge_process(launch, roster, roster_file, *frames)]
-    if launch.arguments.backend == 'emulated':
-        processes.append(emulator_process(launch, roster_file))
-    if roster.camera:
-        processes.append(
-            Process('tracker', 'hw_bridge', 'tracker_node', options(robots=roster_file))
+    if launch.has_world:  # The bridge comes first, so that it is the first to hear of Ctrl-C.
+        own = options(backend=arguments.backend, arm=arguments.arm)
+        mixed = roster.simulated_agents(scenario)
+        node = (
+            ('sheepdog_emulation', 'mixed_bridge_node') if mixed else ('hw_bridge', 'bridge_node')
         )
-    if not roster.senses_by_light(launch.scenario):
-        processes.append(perception_process(launch, *frames))
-    return processes
+        yield Process(
+            'bridge', *node, launch.director_arguments() + shared + own + frames, leads=True
+        )
+    # The emulator is the robots' bodies, so it runs where the first robot's own processes do.
+    with_emulator = (None, 'agents', min(roster.robots)) if roster.lidar else (None, 'world')
+    if arguments.backend == 'emulated' and arguments.only in with_emulator:
+        words = options(scenario=launch.scenario_file) + shared
+        yield Process('emulator', 'sheepdog_emulation', 'emulator_node', words)
+    if roster.camera:
+        yield Process('tracker', 'hw_bridge', 'tracker_node', options(robots=file))
+    if roster.lidar:
+        yield from _on_board(launch, roster, file)
+    elif not roster.senses_by_light(scenario):
+        yield perception_process(launch, *frames)
 
 
-def written_roster(launch: Launch) -> tuple[Roster, Path]:
-    """Return the roster that the nodes follow, and the file that holds it."""
-    roster, file = _checked_roster(launch), launch.folder / 'roster.yaml'
-    file.write_text(roster_text(roster), encoding='utf-8')
-    return roster, file
-
-
-def bridge_process(launch: Launch, roster: Roster, roster_file: Path, *words: str) -> Process:
-    own = options(robots=roster_file, backend=launch.arguments.backend, arm=launch.arguments.arm)
-    own += options(series=launch.is_series)
-    mixed = roster.simulated_agents(launch.scenario)
-    bridge = ('sheepdog_emulation', 'mixed_bridge_node') if mixed else ('hw_bridge', 'bridge_node')
-    return Process('bridge', *bridge, (*launch.director_arguments(), *own, *words), leads=True)
-
-
-def emulator_process(launch: Launch, roster_file: Path) -> Process:
-    words = options(scenario=launch.scenario_file, robots=roster_file, series=launch.is_series)
-    return Process('emulator', 'sheepdog_emulation', 'emulator_node', words)
+def _on_board(launch: Launch, roster: Roster, file: Path) -> Iterator[Process]:
+    """Plan what each robot with a lidar can run itself: its senses and gate, and its rule."""
+    only, leads = launch.arguments.only, not launch.has_world
+    names = {None: roster.robots, 'agents': roster.robots, 'world': []}.get(only, [str(only)])
+    for name in sorted({*names, *launch.external} - roster.robots.keys()):
+        key = 'only' if name == only else 'external'
+        raise InputError(f'{key}:= {name} is not on the roster; {suggest(name, roster.robots)}')
+    for name, (kind, number) in named_agents(','.join(names), launch.scenario).items():
+        is_external = name in launch.external
+        words = options(robots=file, name=name, external=is_external, follow_world=leads)
+        node = Process(f'{name} on board', 'sheepdog_bringup', 'on_board_node', words, leads)
+        yield node._replace(expendable=launch.can_lose_agents and not leads)
+        if not is_external:
+            yield agent_process(launch, kind, [number])._replace(expendable=launch.can_lose_agents)
 
 
 def own_frames(launch: Launch) -> list[str]:

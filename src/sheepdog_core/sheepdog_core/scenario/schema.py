@@ -153,6 +153,10 @@ class PerceptionSettings:
     def sensors(self) -> tuple[str, ...]:
         return names_in(self.sensor)
 
+    @property
+    def by_lidar(self) -> bool:
+        return self.sensors[0] == 'lidar'
+
     def check(self) -> None:
         if not 0 < len(self.sensors) <= MAX_SENSORS:
             raise SettingError('sensor', f'expected 1 to {MAX_SENSORS} sensors, such as ideal')

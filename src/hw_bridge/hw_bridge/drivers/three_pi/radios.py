@@ -23,6 +23,7 @@ def connect(
     if roster.senses_by_light(scenario):
         radios.estimator = LightEstimator(roster, scenario, radios.budget)
         radios.listeners.append(radios.estimator.note_report)
+        radios.locate = None if roster.tracking else radios.estimator.estimate
     return radios
 
 
