@@ -17,6 +17,8 @@ from sheepdog_core.loading.unused import warn_of_unused
 from sheepdog_emulation.rosters import emulated_roster, made_up_roster, room_for, unused_keys
 from sheepdog_ros.graph.external import named_agents
 
+_BRIDGE, _MIXED_BRIDGE = ('hw_bridge', 'bridge_node'), ('sheepdog_emulation', 'mixed_bridge_node')
+
 
 def robot_processes(launch: Launch) -> Iterator[Process]:
     arguments, scenario, roster = launch.arguments, launch.scenario, _checked_roster(launch)
@@ -24,14 +26,9 @@ def robot_processes(launch: Launch) -> Iterator[Process]:
     shared = options(robots=file, series=launch.is_series)
     frames = options(own_frames=','.join(own_frames(launch)))
     if launch.has_world:  # The bridge comes first, so that it is the first to hear of Ctrl-C.
-        own = options(backend=arguments.backend, arm=arguments.arm)
-        mixed = roster.simulated_agents(scenario)
-        node = (
-            ('sheepdog_emulation', 'mixed_bridge_node') if mixed else ('hw_bridge', 'bridge_node')
-        )
-        yield Process(
-            'bridge', *node, launch.director_arguments() + shared + own + frames, leads=True
-        )
+        words = launch.director_arguments() + options(backend=arguments.backend, arm=arguments.arm)
+        bridge = _MIXED_BRIDGE if roster.simulated_agents(scenario) else _BRIDGE
+        yield Process('bridge', *bridge, words + shared + frames, leads=True)
     # The emulator is the robots' bodies, so it runs where the first robot's own processes do.
     with_emulator = (None, 'agents', min(roster.robots)) if roster.lidar else (None, 'world')
     if arguments.backend == 'emulated' and arguments.only in with_emulator:
