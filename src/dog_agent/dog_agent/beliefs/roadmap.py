@@ -28,8 +28,6 @@ class Roadmap(NamedTuple):
 
 @functools.lru_cache(maxsize=4)
 def roadmap_of(arena: ArenaMap, radius: float) -> Roadmap:
-    from scipy.sparse.csgraph import shortest_path  # slow to load
-
     sides = sides_of(_barriers(arena, 0.85 * radius).simplify(0.1 * radius))
     tolerance = _finest_tolerance(arena, radius)
     while True:
@@ -39,10 +37,12 @@ def roadmap_of(arena: ArenaMap, radius: float) -> Roadmap:
         if len(corners) <= MOST_CORNERS:
             break
         tolerance *= 2.0
-    distances = _straight_distances(sides, corners)
-    if len(corners):
-        distances = np.ascontiguousarray(shortest_path(distances, directed=False))
-    return Roadmap(sides, corners, distances)
+    if len(corners) == 0:
+        return Roadmap(sides, corners, np.empty((0, 0)))
+    from scipy.sparse.csgraph import shortest_path  # slow to load
+
+    distances = shortest_path(_straight_distances(sides, corners), directed=False)
+    return Roadmap(sides, corners, np.ascontiguousarray(distances))
 
 
 def _finest_tolerance(arena: ArenaMap, radius: float) -> float:

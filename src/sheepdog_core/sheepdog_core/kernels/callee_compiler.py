@@ -7,8 +7,13 @@ a first trial take a third longer. The caller's copies are its own, so LLVM may 
 
 from typing import Any
 
+from llvmlite.binding import parse_assembly
 from numba.core.codegen import JITCodeLibrary, RuntimeLinker
 from numba.core.compiler import Compiler
+
+# A rule of more kernels than this has no hot loop. Unrolling them all would double LLVM's time.
+_MOST_UNROLLED = 120
+_ADDRESS, _STATE = 'numba.dynamic.globals', '_ZN08NumbaEnv'  # variables that Numba looks up
 
 
 class _Compiler(Compiler):
@@ -23,28 +28,30 @@ class _Compiler(Compiler):
 
 class _CallerLibrary(JITCodeLibrary):
     def _optimize_final_module(self) -> None:
-        for function in self._final_module.functions:
-            if function.name.startswith('_ZN') and function.linkage.name == 'linkonce_odr':
+        kernels = [it for it in self._final_module.functions if it.name.startswith('_ZN')]
+        for function in kernels:
+            if function.linkage.name == 'linkonce_odr':
                 # An `internal` one keeps its symbol, which the loader would give to other callers.
                 function.linkage = 'private'
+                if len(kernels) > _MOST_UNROLLED:
+                    function.add_function_attribute('optsize')
         super()._optimize_final_module()
 
 
 class _CalleeLibrary(JITCodeLibrary):
+    _final_module: Any
+
     def _optimize_final_module(self) -> None:
         # Code that holds an address, as of a kernel passed on, is cached only if that drops out.
-        if self._has_global('numba.dynamic.globals'):
+        if self._has_global(_ADDRESS):
             super()._optimize_final_module()
-
-    def _finalize_specific(self) -> None:
         # Kernels that call each other in a circle do so by address, so they need machine code.
         if not self._has_global(RuntimeLinker.PREFIX):
             self._finalized = True
             self._get_module_for_linking()  # which keeps a copy for the callers
-            for function in self._final_module.functions:
-                if not function.is_declaration:
-                    function.linkage = 'available_externally'
-        super()._finalize_specific()
+            variables = self._final_module.global_variables
+            kept = [str(each) for each in variables if each.name.startswith((_ADDRESS, _STATE))]
+            self._final_module = parse_assembly('\n'.join(kept))
 
     def _has_global(self, prefix: str) -> bool:
         return any(each.name.startswith(prefix) for each in self._final_module.global_variables)
