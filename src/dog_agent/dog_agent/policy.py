@@ -6,7 +6,7 @@
 import math
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -24,6 +24,7 @@ from sheepdog_core.agents.percepts import (
 from sheepdog_core.arrays import Floats, Record, Records, record_type
 from sheepdog_core.geometry import clipped, length
 from sheepdog_core.kernels import kernel, lean_kernel
+from sheepdog_core.kernels.calls import Call
 from sheepdog_core.kernels.lanes import (
     LANES,
     Words,
@@ -38,6 +39,8 @@ from sheepdog_core.kernels.lanes import (
 )
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.settings import LENGTH, SPEED, setting
+
+Observations: TypeAlias = NDArray[np.float32]
 
 LIMIT = 10.0  # observations are clipped to ± this
 
@@ -162,7 +165,7 @@ def _observe_one(own: Record, seen: Records, dog: Record, scales: Record, space:
 
 
 @kernel
-def _observe(percepts: Percepts, memory: Records, scales: Record) -> NDArray[np.float32]:
+def observe_into(rows: Observations, percepts: Percepts, memory: Records, scales: Record) -> None:
     size, units = LANES, np.ones(scales.columns)
     for index in range(len(memory)):
         size = max(size, 2 * (percepts.offsets[index + 1] - percepts.offsets[index] + LANES))
@@ -175,14 +178,12 @@ def _observe(percepts: Percepts, memory: Records, scales: Record) -> NDArray[np.
             units[axis - _GOAL_SIZE] = scales.length
     words = np.empty((2, size), np.uint32)
     space = _Space(np.zeros(len(units)), units, np.empty(size), words[0], words[1])
-    rows = np.empty((len(memory), len(units)), np.float32)
     _observe_all(percepts, memory, scales, rows, space)
-    return rows
 
 
 @lean_kernel
 def _observe_all(
-    percepts: Percepts, memory: Records, scales: Record, rows: NDArray[np.float32], space: _Space
+    percepts: Percepts, memory: Records, scales: Record, rows: Observations, space: _Space
 ) -> None:
     row, units = space.row, space.units
     for index in range(len(memory)):
@@ -193,20 +194,13 @@ def _observe_all(
             rows[index, column], row[column] = clipped(row[column] / units[column], LIMIT), 0.0
 
 
-def velocities_for(actions: ArrayLike, speed: float) -> Floats:
+@lean_kernel
+def follow_actions(actions: Floats, speed: float, velocities: Floats) -> None:
     """Clip each action's parts to ±1, shorten it to the length 1, and multiply by the speed."""
-    parts = np.ascontiguousarray(actions, np.float64)
-    return _scaled(parts, speed) if parts.shape[1:] == (2,) else parts  # A wrong shape is refused.
-
-
-@kernel
-def _scaled(actions: Floats, speed: float) -> Floats:
-    velocities = np.empty_like(actions)
     for row in range(len(actions)):
         x, y = clipped(actions[row, 0], 1.0), clipped(actions[row, 1], 1.0)
         size = max(length(x, y), 1.0)
         velocities[row, 0], velocities[row, 1] = speed * x / size, speed * y / size
-    return velocities
 
 
 class Policy(Behaviour):
@@ -225,7 +219,7 @@ class Policy(Behaviour):
     )
 
     @abstractmethod
-    def act(self, observations: NDArray[np.float32]) -> ArrayLike:
+    def act(self, observations: Observations) -> ArrayLike:
         """Return an action (forward, leftward) for each row of observations, one row a dog."""
 
     def prepare(self, parameters: Any, scenario: Any) -> Record:
@@ -238,9 +232,13 @@ class Policy(Behaviour):
             has_second_goal=scenario.goal.second is not None,
         )
 
-    def observe(self, percepts: Percepts, memory: Records, scales: Record) -> NDArray[np.float32]:
-        return _observe(percepts, memory, scales)
+    def observe(self, percepts: Percepts, memory: Records, scales: Record) -> Observations:
+        rows = np.empty((len(memory), scales['columns']), np.float32)
+        Call(observe_into, rows, percepts, memory, scales)()
+        return rows
 
     def decide(self, percepts: Percepts, memory: Records, parameters: Record) -> Floats:
-        actions = self.act(self.observe(percepts, memory, parameters))
-        return velocities_for(actions, parameters['speed'])
+        actions = np.array(self.act(self.observe(percepts, memory, parameters)), float, order='C')
+        if actions.shape[1:] == (2,):  # The host refuses any other shape.
+            follow_actions(actions, parameters['speed'], actions)
+        return actions

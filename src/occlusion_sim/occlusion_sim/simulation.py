@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,7 @@ from sheepdog_core.arrays import Integers, Records
 from sheepdog_core.errors import InputError
 from sheepdog_core.herd import DOG
 from sheepdog_core.kernels.calls import Call, Loop, Stage, copy_rows
+from sheepdog_core.kernels.sharing import side_by_side
 from sheepdog_core.loading.changes import runnable, seeded
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.scenario.goal_schema import TASK_KEYS
@@ -53,7 +54,7 @@ class Simulation(Copyable):
     A step is a list of stages. Those that are kernels run in one compiled `Loop`.
     """
 
-    _percepts: Percepts  # the dogs' latest
+    percepts: Percepts  # the dogs' latest
     _dogs_look: Look | None = None  # which always puts them into the same arrays
 
     def __init__(self, scenario: Scenario, seeds: Sequence[int] = ()) -> None:
@@ -104,22 +105,28 @@ class Simulation(Copyable):
 
     def decide(self, *, dogs: bool = True) -> Percepts:
         """Let the sheep, and the dogs if asked, sense and decide. Return the dogs' percepts."""
-        self._deciding(dogs=dogs).run()
-        return trimmed(self._percepts)
+        self.deciding(dogs=dogs).run()
+        return trimmed(self.percepts)
 
     def move(self) -> None:
         """End the step: everybody follows its latest command."""
-        self._moving().run()
+        self.moving().run()
 
-    def repeat(self, steps: int, observer: Callable[[Percepts], Stage]) -> None:
-        """Run many steps. `observer` makes a stage, for before each move, of the dogs' percepts."""
+    def repeat(self, steps: int, observer: Callable[[Percepts], Iterable[Stage]]) -> None:
+        """Run many steps, with the `observer`'s stages before each move."""
+        deciding = self.deciding(dogs=True).stages
+        Loop([*deciding, *self.on_percepts(observer), *self.moving().stages]).run(steps)
 
-        def observe_latest() -> None:
-            observer(self._percepts)()
+    def on_percepts(self, stages_for: Callable[[Percepts], Iterable[Stage]]) -> list[Stage]:
+        """Return stages that work on the dogs' latest percepts. Call `deciding` first."""
+        if self._dogs_look:
+            return list(stages_for(self.percepts))
 
-        deciding = self._deciding(dogs=True).stages
-        observe = observer(self._percepts) if self._dogs_look else observe_latest
-        Loop([*deciding, observe, *self._moving().stages]).run(steps)
+        def run() -> None:
+            for stage in stages_for(self.percepts):
+                stage()
+
+        return [run]
 
     def sense(self) -> tuple[Percepts, Percepts]:
         """Run the first half of a step of one world: return the sheep's percepts and the dogs'."""
@@ -155,11 +162,24 @@ class Simulation(Copyable):
             new[...] = old[worlds]
         return fewer
 
-    def _deciding(self, *, dogs: bool) -> Loop:
+    def deciding(self, *, dogs: bool) -> Loop:
+        """Return the stages of `decide`."""
         name = 'all deciding' if dogs else 'sheep deciding'
         if name not in self._loops:
             self._loops[name] = Loop(self._deciding_stages(dogs=dogs))
         return self._loops[name]
+
+    def moving(self) -> Loop:
+        """Return the stages of `move`."""
+        if 'moving' not in self._loops:
+            worlds, copies = self.herds.worlds, []
+            for agents, first in self._first_bodies() if len(worlds) > 1 else ():
+                own = agents.commands.reshape(len(worlds), 3 * len(agents.numbers))
+                part = self._commands.reshape(len(worlds), -1)[:, 3 * first :][:, : own.shape[1]]
+                copies.append(Call(copy_rows, part, own))
+            following, followed = self.actuators.stages(self._commands, worlds['step'])
+            self._loops['moving'] = Loop([*copies, *following, *self.worlds.stages(followed)])
+        return self._loops['moving']
 
     def _deciding_stages(self, *, dogs: bool) -> Iterator[Stage]:
         if self.dogs.has_radio:
@@ -167,8 +187,8 @@ class Simulation(Copyable):
         self._dogs_look = self.perception.dogs_look(self.herds, self._radio)
         of_dogs: list[Stage] = [functools.partial(self._dogs_sense, decide=dogs)]
         if self._dogs_look:
-            calls, self._percepts, _ = self._dogs_look
-            of_dogs = [*calls, *(self.dogs.stages(self._percepts) if dogs else ())]
+            calls, self.percepts, _ = self._dogs_look
+            of_dogs = [*calls, *(self.dogs.stages(self.percepts) if dogs else ())]
         begin = functools.partial(self.perception.begin, self.herds)
         if self.scenario.sheep.decide_every > 1:
             yield from (begin, functools.partial(self._decide_in_turn, Loop(of_dogs)))
@@ -177,7 +197,7 @@ class Simulation(Copyable):
         if self.perception.must_begin or not all(isinstance(p[0], Call) for p in (of_dogs, *parts)):
             yield begin
         if self._is_shared(0):
-            yield functools.partial(in_threads, [Loop(part).run for part in (of_dogs, *parts)])
+            yield side_by_side([of_dogs, *parts])
         else:
             yield from itertools.chain(*parts, of_dogs)
 
@@ -193,17 +213,6 @@ class Simulation(Copyable):
 
     def _is_shared(self, step: int) -> bool:
         return len(batches(*self.scenario.sheep.deciding(step))) > 1
-
-    def _moving(self) -> Loop:
-        if 'moving' not in self._loops:
-            worlds, copies = self.herds.worlds, []
-            for agents, first in self._first_bodies() if len(worlds) > 1 else ():
-                own = agents.commands.reshape(len(worlds), 3 * len(agents.numbers))
-                part = self._commands.reshape(len(worlds), -1)[:, 3 * first :][:, : own.shape[1]]
-                copies.append(Call(copy_rows, part, own))
-            following, followed = self.actuators.stages(self._commands, worlds['step'])
-            self._loops['moving'] = Loop([*copies, *following, *self.worlds.stages(followed)])
-        return self._loops['moving']
 
     def _first_bodies(self) -> list[tuple[Agents, int]]:
         of_sheep = [(group, group.numbers.start) for group in self.sheep.groups]
@@ -222,9 +231,9 @@ class Simulation(Copyable):
         group.decide(self.perception.of_sheep(numbers), numbers.start - group.numbers.start)
 
     def _dogs_sense(self, *, decide: bool) -> None:
-        self._percepts = self.perception.of_dogs(self._radio)
+        self.percepts = self.perception.of_dogs(self._radio)
         if decide:
-            self.dogs.decide(self._percepts)
+            self.dogs.decide(self.percepts)
 
 
 def _layout(scenario: Scenario) -> dict[str, Any]:

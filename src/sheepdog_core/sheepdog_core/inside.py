@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from sheepdog_core.arrays import Flags, Floats, Integers
+from sheepdog_core.arrays import Flags, Floats, Integers, Records
 from sheepdog_core.geometry import length
 from sheepdog_core.kernels import accessor, lean_kernel
 from sheepdog_core.scenario import Scenario
@@ -57,6 +57,27 @@ def is_inside(x: float, y: float, goal: Floats, radius: float, area: Floats) -> 
     if len(area):
         return is_in_polygon(area, x, y)
     return length(x - goal[0], y - goal[1]) <= radius
+
+
+@lean_kernel
+def sheep_inside(sheep: Records, goal: Floats, radius: float, area: Floats) -> int:
+    count = 0
+    for body in sheep:
+        count += is_inside(body.x, body.y, goal, radius, area)
+    return count
+
+
+@lean_kernel
+def has_reached(sheep: Records, goal: Floats, radius: float, corners: Floats, share: float) -> bool:
+    """Tell whether a share of the sheep is inside the goal, or their centre if `share` is NaN."""
+    area = corners[: len(corners) * is_in_polygon(corners, goal[0], goal[1])]  # as `area_at`
+    if not math.isnan(share):
+        return sheep_inside(sheep, goal, radius, area) >= needed_of(share, len(sheep))
+    x = y = known = 0.0
+    for body in sheep:
+        if not math.isnan(body.x):
+            x, y, known = x + body.x, y + body.y, known + 1.0
+    return known > 0.0 and is_inside(x / known, y / known, goal, radius, area)
 
 
 def inside_each(points: Floats, goals: Floats, radius: float, corners: Floats) -> Flags:

@@ -9,6 +9,9 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
+import numpy as np
+
+from sheepdog_core.arrays import Integers
 from sheepdog_core.errors import InputError, excerpt
 
 if TYPE_CHECKING:
@@ -22,8 +25,7 @@ _SMALLEST_BATCH = 200
 _LARGEST_BATCH = 2500
 
 Result = TypeVar('Result')
-# A job returns whether its thread then spins. None is the end of the jobs.
-Jobs: TypeAlias = 'SpinningQueue[Callable[[], bool] | None]'
+Jobs: TypeAlias = 'SpinningQueue[Callable[[], object] | None]'  # None is the end of the jobs
 
 
 def is_small_herd(bodies: int) -> bool:
@@ -74,11 +76,10 @@ def in_batches(
     return in_threads([functools.partial(work, *batch) for batch in batches(first, end, smallest)])
 
 
-def in_threads(tasks: Sequence[Callable[[], Result]], *, spins: bool = True) -> list[Result]:
+def in_threads(tasks: Sequence[Callable[[], Result]]) -> list[Result]:
     """Run tasks on all threads. Return their results in order, or raise the earliest one's error.
 
-    The calling thread works too. With `spins`, idle threads stay awake for a moment, which pays
-    if the next call comes at once. With an `Executor`, a step of `pasture` takes a tenth longer.
+    The calling thread works too. With an `Executor`, a step of `pasture` takes a tenth longer.
     """
     threads = min(thread_count(), len(tasks))
     if threads <= 1:
@@ -87,7 +88,7 @@ def in_threads(tasks: Sequence[Callable[[], Result]], *, spins: bool = True) -> 
     errors: dict[int, BaseException] = {}
     taken, ended, done = itertools.count(), itertools.count(1), _queue()
 
-    def run_tasks() -> bool:
+    def run_tasks() -> None:
         while (index := next(taken)) < len(tasks):
             try:
                 if not errors or index < min(errors):
@@ -96,15 +97,29 @@ def in_threads(tasks: Sequence[Callable[[], Result]], *, spins: bool = True) -> 
                 errors[index] = error
             if next(ended) == len(tasks):
                 done.put(None)
-        return spins
 
     for number in range(threads - 1):
         _worker(os.getpid(), number).put(run_tasks)
     run_tasks()
-    done.get(spins=spins)
+    done.get()
     if errors:
         raise errors[min(errors)]
     return [results[index] for index in range(len(tasks))]
+
+
+def spinning_workers(count: int) -> Integers:
+    """Wake some threads, if they sleep. Return the addresses at which they look for offers."""
+    workers, offers = _workers(os.getpid(), count)
+    for worker in workers:
+        if worker.is_asleep:
+            worker.put(int)
+    return offers
+
+
+@functools.cache
+def _workers(process: int, count: int) -> tuple[list[Jobs], Integers]:
+    workers = [_worker(process, number) for number in range(count)]
+    return workers, np.array([worker.offer for worker in workers], np.int64)
 
 
 def _queue() -> Jobs:
@@ -119,9 +134,8 @@ def _worker(process: int, number: int) -> Jobs:
     jobs = _queue()
 
     def serve() -> None:
-        spins = False
-        while job := jobs.get(spins=spins):
-            spins = job()
+        while job := jobs.get():
+            job()
             del job  # it holds the tasks' results
 
     thread = threading.Thread(target=serve, name=f'sheepdog-{process}-{number}', daemon=True)

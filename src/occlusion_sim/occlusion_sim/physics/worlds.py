@@ -1,6 +1,5 @@
 """Simulated worlds of one scenario, whose bodies move as they are commanded."""
 
-import functools
 from collections.abc import Sequence
 
 import numpy as np
@@ -82,9 +81,7 @@ class Worlds:
         stages += self._moving(commands, scenario.units.step, 1)
         if scenario.goal.velocity != (0.0, 0.0):
             stages.append(self._move_goals)
-        if self.task:
-            stages.append(functools.partial(self.task.judge, self.herds))
-        return stages
+        return stages + (self.task.stages(self.herds) if self.task else [])
 
     def move(self, motions: Floats, duration: float) -> None:
         """Move the bodies for any time, at velocities that their wheels already have."""

@@ -78,16 +78,15 @@ class Agents(Host[Behaviour]):
 
     def decide(self, percepts: Percepts, first_row: int = 0) -> None:
         """Fill in the commands of the agents that have these percepts. Any thread may call this."""
-        memory, commands, count = self.memory, self.commands, len(percepts.agents)
+        count = len(percepts.agents)
         if count == 0:
             return
         if self._decide_alone and count > 1:
             for index in range(count):
                 self.decide(percept_of(percepts, index), first_row + index)
             return
-        if count < len(commands):
-            memory, commands = memory[first_row:][:count], commands[first_row:][:count]
-        for call in self._steering(self._velocities(percepts, memory), percepts, memory, commands):
+        memory = self.memory[first_row : first_row + count]
+        for call in self.steering(self._velocities(percepts, memory), percepts, first_row):
             call()
 
     @property
@@ -97,8 +96,7 @@ class Agents(Host[Behaviour]):
 
     def stages(self, percepts: Percepts, first_row: int = 0) -> list[Stage]:
         """Return the stages that `decide`, whenever these arrays hold new percepts."""
-        rows = slice(first_row, first_row + len(percepts.agents))
-        plugin, memory, commands = self.plugin, self.memory[rows], self.commands[rows]
+        plugin, memory = self.plugin, self.memory[first_row : first_row + len(percepts.agents)]
         if self._decide_alone or len(memory) == 0:
             return [lambda: self.decide(trimmed(percepts))] if len(memory) else []
         velocities = np.zeros((len(memory), 2))
@@ -108,7 +106,7 @@ class Agents(Host[Behaviour]):
             rule = Call(kernel, percepts, memory, self.parameters, into=velocities)
         else:
             rule = lambda: np.copyto(velocities, self._velocities(trimmed(percepts), memory))  # noqa: E731
-        return [rule, *self._steering(velocities, percepts, memory, commands)]
+        return [rule, *self.steering(velocities, percepts, first_row)]
 
     def explain(self, percept: Percepts, row: int = 0) -> Explanation:
         """Ask why one agent has just decided so. It gets a copy of its memory, to spoil at will."""
@@ -134,9 +132,9 @@ class Agents(Host[Behaviour]):
             return self.memory['radio']
         return np.zeros((len(self.memory), RADIO_WORDS))
 
-    def _steering(
-        self, velocities: Floats, percepts: Percepts, memory: Records, commands: Floats
-    ) -> list[Call]:
+    def steering(self, velocities: Floats, percepts: Percepts, first_row: int = 0) -> list[Call]:
+        """Return the calls that turn the wanted velocities of some agents into their commands."""
+
         def refuse(status: int) -> None:
             agent = percepts.agents[-1 - status]
             raise RunError(
@@ -144,9 +142,12 @@ class Agents(Host[Behaviour]):
                 f'finite at step {agent.step}; lower its gains, or set a max_speed'
             )
 
+        rows = slice(first_row, first_row + len(velocities))
+        commands = self.commands[rows]
         calls = [Call(steer, velocities, percepts.agents, self._control, commands, on_fault=refuse)]
         if self._aims:
-            gazes = memory['gaze'] if self._remembers('gaze') else np.full(len(memory), np.nan)
+            has_gaze = self._remembers('gaze')
+            gazes = self.memory['gaze'][rows] if has_gaze else np.full(len(commands), np.nan)
             calls.append(Call(aim, gazes, percepts, self._control, commands))
         return calls
 

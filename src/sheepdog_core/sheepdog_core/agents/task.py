@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 
 from sheepdog_core.agents.behaviour import Component
 from sheepdog_core.arrays import Flags, Floats
-from sheepdog_core.inside import corners_of, inside_each, needed_of
+from sheepdog_core.herd import BODY
+from sheepdog_core.inside import corners_of, has_reached, inside_each
 from sheepdog_core.scenario import Scenario
 
 
@@ -27,19 +28,18 @@ class Situation:
 
     def inside(self, place: ArrayLike | None = None) -> Flags:
         """Tell which sheep are inside the goal, or would be if it stood at a place."""
-        return self._inside(self.sheep, place)
+        goal, radius, corners = self._goal_at(place)
+        return np.asarray(inside_each(np.array(self.sheep[None]), goal[None], radius, corners)[0])
 
     def has_reached(self, place: ArrayLike | None = None) -> bool:
         """Tell whether as much of the herd is inside as `goal.success.share` asks for."""
-        if (share := self.scenario.goal.success.share) is not None:
-            return bool(self.inside(place).sum() >= needed_of(share, len(self.sheep)))
-        known = self.sheep[~np.isnan(self.sheep[:, 0])]
-        return bool(len(known) and self._inside(known.mean(axis=0)[None], place)[0])
+        sheep, share = np.zeros(len(self.sheep), BODY), self.scenario.goal.success.share
+        sheep['x'], sheep['y'] = self.sheep.T
+        return has_reached(sheep, *self._goal_at(place), np.nan if share is None else float(share))
 
-    def _inside(self, points: Floats, place: ArrayLike | None) -> Flags:
-        goal = np.array(self.goal if place is None else place, float).reshape(1, 2)
-        radius, corners = self.scenario.goal.tolerance, corners_of(self.scenario)
-        return np.asarray(inside_each(np.array(points[None]), goal, radius, corners)[0])
+    def _goal_at(self, place: ArrayLike | None) -> tuple[Floats, float, Floats]:
+        goal = np.array(self.goal if place is None else place, float).reshape(2)
+        return goal, self.scenario.goal.tolerance, corners_of(self.scenario)
 
 
 class Task(Component):

@@ -43,6 +43,11 @@ def bind(kernel: Any, arguments: Any, into: Any, copy: Any) -> tuple[int, int, I
     return _entries[kernel, name][2], address, block
 
 
+def refill(block: Integers, kernel: Any, arguments: Any, into: Any) -> None:
+    """Put other arguments into a block. They must have the types that it was bound with."""
+    _filler_of(kernel)(block, (arguments, into))
+
+
 def _intrinsic(define: Callable[..., Any]) -> Any:
     function = extending.intrinsic(define)
     vars(function)['py_func'] = define  # as a kernel has it, for the cache's key
@@ -83,7 +88,18 @@ def _status_of(_typing: Any, result: Any) -> Any:
     return types.int64(result), emit
 
 
-entry_at = _loader_of(_ENTRY)
+@_intrinsic
+def swap_if(_typing: Any, _address: Any, _old: Any, _new: Any) -> Any:
+    """Replace a word in one atomic step, if it has the `old` value. Return what it was."""
+
+    def emit(_context: Any, builder: Any, _: Any, values: Any) -> Any:
+        pointer = builder.inttoptr(values[0], values[1].type.as_pointer())
+        return builder.extract_value(builder.cmpxchg(pointer, *values[1:], 'seq_cst'), 0)
+
+    return types.int64(types.int64, types.int64, types.int64), emit
+
+
+entry_at, word_at = _loader_of(_ENTRY), _loader_of(types.int64)
 
 
 @lean_kernel

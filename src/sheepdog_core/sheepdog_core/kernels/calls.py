@@ -16,7 +16,7 @@ from sheepdog_core.arrays import Floats, Integers
 from sheepdog_core.kernels import COMPILED, lean_kernel
 
 if COMPILED:
-    from sheepdog_core.kernels.binding import bind, entry_at
+    from sheepdog_core.kernels.binding import bind, entry_at, refill
 
 Stage: TypeAlias = Callable[[], object]
 
@@ -37,12 +37,19 @@ class Call:
     ) -> None:
         self._kernel, self._arguments, self._into = kernel, arguments, into
         self.on_fault = on_fault
+        self._block: Integers | None = None
 
     @functools.cached_property
     def addresses(self) -> Integers:
         """A row with those of the kernel's entry and of the arguments. It is compiled now."""
         entry, block, self._block = bind(self._kernel, self._arguments, self._into, copy_rows)
         return np.array([(entry, block)])
+
+    def rebind(self, *arguments: Any) -> None:
+        """Give it other arguments of the same types, also in the loops that hold it already."""
+        self._arguments = arguments
+        if self._block is not None:
+            refill(self._block, self._kernel, arguments, self._into)
 
     def __call__(self) -> int:
         if COMPILED:

@@ -1,4 +1,7 @@
-"""A queue whose reader can spin for a moment before it sleeps, since waking a thread is slow."""
+"""Threads that spin for a moment before they sleep, since waking a thread is slow.
+
+So is taking the GIL from another. A spinning thread therefore runs an *offered* `Call` without it.
+"""
 
 import os
 import queue
@@ -16,6 +19,8 @@ Item = TypeVar('Item')
 if COMPILED:
     from numba import types
 
+    from sheepdog_core.kernels.binding import entry_at, swap_if, word_at
+
     _give_way = types.ExternalFunction('sched_yield', types.intc())
 else:
     _give_way = os.sched_yield
@@ -24,23 +29,53 @@ else:
 class SpinningQueue(Generic[Item]):
     def __init__(self) -> None:
         self._items: queue.SimpleQueue[Item] = queue.SimpleQueue()
-        self._puts = np.zeros(1, np.int64)
+        # The offer, and the number of puts. The offer is 0 if there is none, or else the address
+        # of a call's `addresses`, which is negated while the call runs.
+        self._words = np.zeros(2, np.int64)
+        self.is_asleep = False
+
+    @property
+    def offer(self) -> int:
+        """The address at which `run_with_others` makes its offer to this queue's reader."""
+        return int(self._words.ctypes.data)
 
     def put(self, item: Item) -> None:
+        self.is_asleep = False
         self._items.put(item)
-        self._puts[0] += 1
+        self._words[1] += 1
 
-    def get(self, *, spins: bool) -> Item:
-        puts = self._puts.item()
-        if spins and COMPILED and self._items.empty():
-            _spin_while(self._puts, puts)
-        return self._items.get()
+    def get(self) -> Item:
+        puts = self._words.item(1)
+        if COMPILED and self._items.empty():
+            _spin(self._words, puts)
+        self.is_asleep = True
+        item, self.is_asleep = self._items.get(), False
+        return item
 
 
 @lean_kernel
-def _spin_while(counter: Integers, value: int) -> None:
+def run_with_others(calls: Integers, offers: Integers) -> None:
+    """Run the first row of `addresses`, and offer each further one to a thread meanwhile.
+
+    An offer that nobody has taken by then is withdrawn, so the first call must do what is left.
+    """
+    for other, offer in enumerate(offers):
+        swap_if(offer, 0, np.int64(calls[other + 1].ctypes.data))
+    entry_at(calls[0, 0])(calls[0, 1])
+    for other, offer in enumerate(offers):
+        call = np.int64(calls[other + 1].ctypes.data)
+        while swap_if(offer, call, 0) == -call:
+            _give_way()
+
+
+@lean_kernel
+def _spin(words: Integers, puts: int) -> None:
     """A kernel, so that it holds no GIL. Any thread that has work for this core goes first."""
-    for _ in range(_MOST_SPINS):
-        if counter[0] != value:
-            return
+    offer, spins = np.int64(words.ctypes.data), 0
+    while spins < _MOST_SPINS and words[1] == puts:
+        call, spins = words[0], spins + 1
+        if call > 0 and swap_if(offer, call, -call) == call:
+            entry_at(word_at(call))(word_at(call + 8))
+            swap_if(offer, -call, 0)
+            spins = 0
         _give_way()

@@ -1,6 +1,7 @@
 """Run a scenario's task on the true state of some worlds."""
 
 import contextlib
+import functools
 import sys
 from typing import Any
 
@@ -11,10 +12,11 @@ from sheepdog_core.agents.task import Situation, Task
 from sheepdog_core.arrays import Floats, Integers, Record, Records
 from sheepdog_core.errors import RunError, excerpt
 from sheepdog_core.herd import BODY, WORLD, Herds, Verdict, positions_of
-from sheepdog_core.inside import inside_each
 from sheepdog_core.kernels import lean_kernel
+from sheepdog_core.kernels.calls import Call, Stage
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.scenario.schema import TASK
+from sheepdog_core.tasks.shipped import ShippedTask
 
 
 class TaskHost(Host[Task]):
@@ -36,11 +38,17 @@ class TaskHost(Host[Task]):
 
     def hold_waypoints(self, worlds: Records) -> None:
         """A waypoint stays where it is. Only the last of the places follows the goal's keys."""
-        if len(self._places) > 1:
-            _hold_waypoints(worlds, self._places)
+        Call(_hold_waypoints, worlds, self._places)()
 
     def judge(self, herds: Herds) -> None:
         self._judge(herds, self.memory)
+
+    def stages(self, herds: Herds) -> list[Stage]:
+        """Return the stages that `judge`, with whatever these arrays then hold."""
+        if not isinstance(self.plugin, ShippedTask) or type(self.plugin).judge != ShippedTask.judge:
+            return [functools.partial(self.judge, herds)]
+        judging = Call(self.plugin.rule, *herds, self.memory, self.parameters)
+        return [Call(_hold_waypoints, herds.worlds, self._places), judging]
 
     def warm_up(self) -> None:
         """Load the kernels, so that no robot waits for them. The worlds are not touched."""
@@ -50,7 +58,9 @@ class TaskHost(Host[Task]):
         if self.plugin.in_batches:
             self.call(self.plugin.judge, spare, np.zeros(1, self.memory.dtype))
         else:
-            inside_each(np.zeros((1, 1, 2)), np.zeros((1, 2)), 0.0, self._places)
+            sheep, goal = np.zeros((count, 2)), np.zeros(2)
+            now = Situation(0, sheep, sheep, self._places, self._scenario, 0, goal)
+            now.inside(), now.has_reached()
 
     def restart(self, herds: Herds, worlds: Integers) -> None:
         """Judge the first step of some of the worlds."""

@@ -1,6 +1,7 @@
 """The tasks that come with sheepdog. Each is one kernel over all the worlds of a batch."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -11,8 +12,17 @@ from sheepdog_core.agents.task import Task
 from sheepdog_core.arrays import Floats, Record, Records, array_of, record_type
 from sheepdog_core.errors import InputError
 from sheepdog_core.herd import Herds, Verdict
-from sheepdog_core.inside import area_at, corners_of, is_inside, needed_of, split_counts
+from sheepdog_core.inside import (
+    area_at,
+    corners_of,
+    has_reached,
+    is_inside,
+    needed_of,
+    sheep_inside,
+    split_counts,
+)
 from sheepdog_core.kernels import kernel
+from sheepdog_core.kernels.calls import Call
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.settings import setting
 
@@ -25,6 +35,10 @@ class Course(NamedTuple):
 
 class ShippedTask(Task):
     in_batches = True
+    rule: Callable[[Records, Records, int, Records, Course], None]
+
+    def judge(self, now: Herds, memory: Records, parameters: Course) -> None:
+        Call(self.rule, *now, memory, parameters)()
 
     def prepare(self, parameters: Any, scenario: Scenario) -> Course:
         goal = scenario.goal
@@ -41,30 +55,15 @@ class ShippedTask(Task):
 
 
 @kernel
-def _count_inside(sheep: Records, goal: Floats, radius: float, area: Floats) -> int:
-    count = 0
-    for body in sheep:
-        count += is_inside(body.x, body.y, goal, radius, area)
-    return count
-
-
-@kernel
-def _has_reached(sheep: Records, goal: Floats, rules: Record, area: Floats) -> bool:
-    if not math.isnan(rules.share):
-        needed = needed_of(rules.share, len(sheep))
-        return _count_inside(sheep, goal, rules.tolerance, area) >= needed
-    x = y = known = 0.0
-    for body in sheep:
-        if not math.isnan(body.x):
-            x, y, known = x + body.x, y + body.y, known + 1.0
-    return known > 0.0 and is_inside(x / known, y / known, goal, rules.tolerance, area)
+def _has_reached(sheep: Records, world: Record, rules: Record, corners: Floats) -> bool:
+    return has_reached(sheep, world.goal, rules.tolerance, corners, rules.share)
 
 
 @kernel
 def _follow_route(sheep: Records, world: Record, course: Course) -> bool:
     """Call the next place for each waypoint that is reached. Tell whether none is left."""
     while world.stage < len(course.places) - 1:
-        if not _has_reached(sheep, world.goal, course.rules[0], course.corners[:0]):
+        if not _has_reached(sheep, world, course.rules[0], course.corners[:0]):
             return False
         world.stage += 1
         world.goal[0], world.goal[1] = course.places[world.stage, 0], course.places[world.stage, 1]
@@ -72,21 +71,18 @@ def _follow_route(sheep: Records, world: Record, course: Course) -> bool:
 
 
 @kernel
-def _route(bodies: Records, worlds: Records, count: int, course: Course) -> None:
+def _route(bodies: Records, worlds: Records, count: int, _: Records, course: Course) -> None:
     for index, world in enumerate(worlds):
         sheep = bodies[index, :count]
-        world.verdict = _follow_route(sheep, world, course) and _has_reached(
-            sheep, world.goal, course.rules[0], area_at(course.corners, world.goal)
-        )
+        is_last = _follow_route(sheep, world, course)
+        world.verdict = is_last and _has_reached(sheep, world, course.rules[0], course.corners)
 
 
 class Route(ShippedTask):
     """The herd reaches any waypoints in order, and then the goal."""
 
     many_worlds = True
-
-    def judge(self, now: Herds, memory: Records, parameters: Course) -> None:
-        _route(*now, parameters)
+    rule = staticmethod(_route)
 
 
 @kernel
@@ -104,7 +100,7 @@ def _is_split(sheep: Records, goal: Floats, rules: Record, area: Floats) -> bool
 
 
 @kernel
-def _split(bodies: Records, worlds: Records, count: int, course: Course) -> None:
+def _split(bodies: Records, worlds: Records, count: int, _: Records, course: Course) -> None:
     for index, world in enumerate(worlds):
         sheep = bodies[index, :count]
         world.verdict = _follow_route(sheep, world, course) and _is_split(
@@ -116,18 +112,16 @@ class Split(ShippedTask):
     """After any waypoints, some sheep are in the second goal, and the rest in the first."""
 
     many_worlds = True
-
-    def judge(self, now: Herds, memory: Records, parameters: Course) -> None:
-        _split(*now, parameters)
+    rule = staticmethod(_split)
 
 
 @kernel
-def _defend(bodies: Records, worlds: Records, count: int, course: Course) -> None:
+def _defend(bodies: Records, worlds: Records, count: int, _: Records, course: Course) -> None:
     rules = course.rules[0]
     for index, world in enumerate(worlds):
         if world.verdict == Verdict.UNMET:
             area = area_at(course.corners, world.goal)
-            if _count_inside(bodies[index, :count], world.goal, rules.tolerance, area):
+            if sheep_inside(bodies[index, :count], world.goal, rules.tolerance, area):
                 world.verdict = Verdict.LOST
             elif world.step >= rules.steps:
                 world.verdict = Verdict.WON
@@ -137,9 +131,7 @@ class Defend(ShippedTask):
     """No sheep enters the goal, up to the last step."""
 
     many_worlds = True
-
-    def judge(self, now: Herds, memory: Records, parameters: Course) -> None:
-        _defend(*now, parameters)
+    rule = staticmethod(_defend)
 
 
 @dataclass(frozen=True)
@@ -151,14 +143,15 @@ class ContainParameters:
 
 
 @kernel
-def _contain(bodies: Records, worlds: Records, count: int, course: Course, memory: Records) -> None:
+def _contain(bodies: Records, worlds: Records, count: int, memory: Records, course: Course) -> None:
     rules = course.rules[0]
     judged = needed_of(rules.judged, rules.steps)
     needed = needed_of(rules.contained, judged)
     for index, world in enumerate(worlds):
         if world.verdict == Verdict.UNMET and world.step > rules.steps - judged:
-            area = area_at(course.corners, world.goal)
-            memory[index].inside += _has_reached(bodies[index, :count], world.goal, rules, area)
+            memory[index].inside += _has_reached(
+                bodies[index, :count], world, rules, course.corners
+            )
             if memory[index].inside >= needed:
                 world.verdict = Verdict.WON
             elif memory[index].inside + rules.steps - world.step < needed:
@@ -170,12 +163,10 @@ class Contain(ShippedTask):
 
     Parameters = ContainParameters
     many_worlds = True
+    rule = staticmethod(_contain)
     Memory = record_type(inside=np.int64)  # steps
 
     def prepare(self, parameters: ContainParameters, scenario: Scenario) -> Course:
         if scenario.goal.waypoints or scenario.goal.second or scenario.goal.keep_out:
             raise InputError('goal.task: nalepka takes no waypoints, second or keep_out')
         return super().prepare(parameters, scenario)
-
-    def judge(self, now: Herds, memory: Records, parameters: Course) -> None:
-        _contain(*now, parameters, memory)

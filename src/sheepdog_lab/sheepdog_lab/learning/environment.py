@@ -13,7 +13,6 @@ import gymnasium
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from occlusion_sim.simulation import Simulation
 from sheepdog_core.agents.plugins.copying import Copyable
 from sheepdog_core.errors import InputError
 from sheepdog_core.settings import without_numpy
@@ -21,6 +20,7 @@ from sheepdog_lab.learning.episodes import Episodes
 from sheepdog_lab.learning.objective import Objective, learning_scenario, with_options
 from sheepdog_lab.learning.rendering import RENDER_MODES, check_render_mode, is_rendering, render
 from sheepdog_lab.learning.spaces import episode_seed, spaces_of
+from sheepdog_lab.learning.state import State
 
 Observation: TypeAlias = NDArray[np.float32]
 
@@ -60,9 +60,9 @@ class HerdingEnv(Copyable, gymnasium.Env[Observation, ArrayLike]):
         return self._begun
 
     @property
-    def simulation(self) -> Simulation:
-        """The present episode's."""
-        return self._episodes.batches[0]
+    def state(self) -> State:
+        """The true one, after the latest step."""
+        return self._episodes.state
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -84,7 +84,7 @@ class HerdingEnv(Copyable, gymnasium.Env[Observation, ArrayLike]):
         )
 
     def render(self) -> Any:
-        return render(self._episodes.state, 0) if is_rendering(self.render_mode) else None
+        return render(self.state, 0) if is_rendering(self.render_mode) else None
 
     def _info(self) -> dict[str, Any]:
         return {key: values.item() for key, values in self._episodes.info().items()}

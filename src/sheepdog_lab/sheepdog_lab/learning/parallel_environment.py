@@ -65,8 +65,8 @@ class HerdingParallelEnv(Copyable, ParallelEnv[str, Observation, ArrayLike]):
 
     def state(self) -> Observation:
         """Return x and y of the sheep, the dogs and the goal, in the scenario's unit."""
-        herd = self._team.simulation.herd
-        return np.asarray(np.append(herd.positions, herd.goal) / self.scenario.units.length, 'f4')
+        state = self._team.state
+        return np.concatenate([state.sheep, state.dogs, state.goal], axis=None, dtype=np.float32)
 
     def render(self) -> Any:
         return self._team.render()

@@ -9,10 +9,12 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
+from dog_agent.policy import Observations
 from sheepdog_core.agents.plugins.copying import Copyable
+from sheepdog_core.arrays import Flags
 from sheepdog_core.errors import InputError, excerpt
 from sheepdog_core.settings import without_numpy
-from sheepdog_lab.learning.episodes import Episodes, Flags, Observations
+from sheepdog_lab.learning.episodes import Episodes
 from sheepdog_lab.learning.objective import Objective, learning_scenario, with_options
 from sheepdog_lab.learning.rendering import RENDER_MODES, check_render_mode, is_rendering, render
 from sheepdog_lab.learning.spaces import episode_seed, spaces_of

@@ -31,37 +31,38 @@ def record(simulation: Simulation, steps: range) -> list[Tracks]:
     if not steps:
         return [Tracks.of_herd(herds.herd(at), simulation.scenario.units.step) for at in worlds]
     frames = Tracks.blank(len(worlds) * count, herd.sheep_count, herd.dog_count)
-    simulation.repeat(count, lambda seen: Call(_note, *_arguments(simulation, seen, frames, 0)))
+    arguments = _arguments(simulation, frames, 0)
+    simulation.repeat(count, lambda seen: [Call(_note, seen.offsets, seen.neighbours, *arguments)])
     return [frames[at * count : (at + 1) * count] for at in worlds]
 
 
 def note_frame(simulation: Simulation, percepts: Percepts, frames: Tracks, frame: int) -> None:
     """Write down one world as it is before a move, with the percepts on which its dogs acted."""
-    _note(*_arguments(simulation, percepts, frames, frame))
+    _note(percepts.offsets, percepts.neighbours, *_arguments(simulation, frames, frame))
 
 
-def _arguments(simulation: Simulation, seen: Percepts, frames: Tracks, frame: int) -> Sequence[Any]:
+def _arguments(simulation: Simulation, frames: Tracks, frame: int) -> Sequence[Any]:
     """With these, `_note` fills a frame now, and after each step the next."""
     bodies, worlds, _ = simulation.herds
     first_step, period = int(worlds['step'][0]) - frame, simulation.scenario.units.step
-    sight = seen.offsets, seen.neighbours, simulation.dogs.substitutes
     of_bodies = frames.sheep, frames.dogs, frames.goal_hidden, frames.substitute
     of_world = frames.time, frames.goal, frames.stage, frames.verdict
-    return bodies, worlds, first_step, period, sight, of_bodies, of_world
+    return bodies, worlds, first_step, period, simulation.dogs.substitutes, of_bodies, of_world
 
 
 @lean_kernel
 def _note(
+    offsets: Integers,
+    seen: Records,
     herds: Records,
     worlds: Records,
     first_step: int,
     period: float,
-    sight: tuple[Integers, Records, Integers],
+    substitutes: Integers,
     of_bodies: tuple[Floats, Floats, Floats, Integers],
     of_world: tuple[Floats, Floats, Integers, Integers],
 ) -> None:
     """Each world has an equal share of the frames, one world after the other."""
-    offsets, seen, substitutes = sight
     sheep, dogs, hidden, substitute = of_bodies
     time, goal, stage, verdict = of_world
     sheep_count, dog_count = sheep.shape[1], dogs.shape[1]
