@@ -35,19 +35,19 @@ class Call:
         into: Floats | None = None,
         on_fault: Callable[[int], object] | None = None,
     ) -> None:
-        self._kernel, self._arguments, self._into = kernel, arguments, into
+        self._kernel, self.arguments, self._into = kernel, arguments, into
         self.on_fault = on_fault
         self._block: Integers | None = None
 
     @functools.cached_property
     def addresses(self) -> Integers:
         """A row with those of the kernel's entry and of the arguments. It is compiled now."""
-        entry, block, self._block = bind(self._kernel, self._arguments, self._into, copy_rows)
+        entry, block, self._block = bind(self._kernel, self.arguments, self._into, copy_rows)
         return np.array([(entry, block)])
 
     def rebind(self, *arguments: Any) -> None:
         """Give it other arguments of the same types, also in the loops that hold it already."""
-        self._arguments = arguments
+        self.arguments = arguments
         if self._block is not None:
             refill(self._block, self._kernel, arguments, self._into)
 
@@ -55,9 +55,9 @@ class Call:
         if COMPILED:
             status = _repeat(self.addresses, 1)[1]
         elif self._into is None:
-            status = self._kernel(*self._arguments) or 0
+            status = self._kernel(*self.arguments) or 0
         else:
-            status = copy_rows(self._into, self._kernel(*self._arguments))
+            status = copy_rows(self._into, self._kernel(*self.arguments))
         if status < 0 and self.on_fault:
             self.on_fault(status)
         return status

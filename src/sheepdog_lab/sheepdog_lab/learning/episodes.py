@@ -70,7 +70,7 @@ class Episodes:
         """Start the run with each seed. The worlds that a `mask` leaves out stay as they are."""
         self._restart(np.ones(self._count, bool) if mask is None else mask, seeds)
         if mask is None:
-            return self._observe('observing')
+            return self._observe()
         self._make_room()
         for batch in self._batches.values():
             batch.observe_restarted(mask[batch.rows])
@@ -83,9 +83,7 @@ class Episodes:
         if restarts:
             self._run('acting')
             self._restart(restarting, seeds)
-        observations = (
-            self._observe('observing') if restarts else self._observe('acting', 'observing')
-        )
+        observations = self._observe(acts=not restarts)
         objective, after = self._objective, self.state
         rewards = np.array(objective.reward(before, after), np.float64)
         if rewards.shape != (self._count,):
@@ -140,9 +138,9 @@ class Episodes:
             batch.report_to(self.state, rows)
         return rows
 
-    def _observe(self, *names: str) -> Observations:
+    def _observe(self, *, acts: bool = False) -> Observations:
         rows = self._make_room()
-        self._run(*names)
+        self._run(*['acting'] if acts else [], 'sensing', 'observing')
         return self._joined() if self._objective.observation else rows
 
     def _joined(self) -> Observations:
