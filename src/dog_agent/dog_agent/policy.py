@@ -21,7 +21,7 @@ from sheepdog_core.agents.percepts import (
     to_body,
     to_odometry,
 )
-from sheepdog_core.arrays import Floats, Record, Records, record_type
+from sheepdog_core.arrays import Floats, Record, Records, array_of, record_type
 from sheepdog_core.geometry import clipped, length
 from sheepdog_core.kernels import kernel, lean_kernel
 from sheepdog_core.kernels.calls import Call
@@ -165,7 +165,8 @@ def _observe_one(own: Record, seen: Records, dog: Record, scales: Record, space:
 
 
 @kernel
-def observe_into(rows: Observations, percepts: Percepts, memory: Records, scales: Record) -> None:
+def observe_into(rows: Observations, percepts: Percepts, memory: Records, of_all: Records) -> None:
+    scales = of_all[0]
     size, units = LANES, np.ones(scales.columns)
     for index in range(len(memory)):
         size = max(size, 2 * (percepts.offsets[index + 1] - percepts.offsets[index] + LANES))
@@ -234,7 +235,7 @@ class Policy(Behaviour):
 
     def observe(self, percepts: Percepts, memory: Records, scales: Record) -> Observations:
         rows = np.empty((len(memory), scales['columns']), np.float32)
-        Call(observe_into, rows, percepts, memory, scales)()
+        Call(observe_into, rows, percepts, memory, array_of(scales))()
         return rows
 
     def decide(self, percepts: Percepts, memory: Records, parameters: Record) -> Floats:

@@ -33,38 +33,82 @@ _ROUNDING_MARGIN = 1.0 - 1e-9
 
 def place_herd(scenario: Scenario) -> Herd:
     """Return the herd at step 0, at rest. A start that the arena does not allow is refused."""
-    bodies = place_bodies(scenario, np.array([scenario.seed]))[0]
+    bodies = Placement(scenario).bodies(np.array([scenario.seed]))[0]
     return Herd(bodies, scenario.sheep.count, scenario.goal.position)
 
 
-def place_bodies(scenario: Scenario, seeds: Integers) -> Records:
-    """Return a row of bodies for each seed. The arena is that of the scenario's own seed."""
-    sheep_count = scenario.sheep.count
-    bodies = np.zeros((len(seeds), sheep_count + scenario.dog.count), BODY)
-    positions, flocks, team = positions_of(bodies), sheep_starts(scenario), dogs_start(scenario)
-    if not team:
-        positions[:, sheep_count:] = np.reshape(dog_positions(scenario), (-1, 2))
-    if not flocks:
-        positions[:, :sheep_count] = scenario.sheep.positions
-    for start in (*flocks, *team):
-        drawn = start.draw(np.repeat(seeds, len(start.bodies)), np.tile(start.bodies, len(seeds)))
-        positions[:, start.rows] = drawn.reshape(len(seeds), -1, 2)
+class Placement:
+    """Checks a scenario's starts once, and then draws them for any seeds.
+
+    The arena is that of the scenario's own seed.
+    """
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario, sheep_count = scenario, scenario.sheep.count
+        self._flocks, self._team = sheep_starts(scenario), dogs_start(scenario)
+        self._given = np.zeros((sheep_count + scenario.dog.count, 2))
+        if not self._team:
+            self._given[sheep_count:] = np.reshape(dog_positions(scenario), (-1, 2))
+        if not self._flocks:
+            self._given[:sheep_count] = scenario.sheep.positions
+        self._given_rows = slice(
+            sheep_count if self._flocks else 0, sheep_count if self._team else None
+        )
+        is_confined = scenario.contact or not scenario.arena.is_open
+        self._allowed = self._checked_ground() if is_confined else {}
+
+    def bodies(self, seeds: Integers) -> Records:
+        """Return a row of bodies for each seed."""
+        bodies = np.zeros((len(seeds), len(self._given)), BODY)
+        positions = positions_of(bodies)
+        positions[:] = self._given
+        for start in (*self._flocks, *self._team):
+            numbers = np.tile(start.bodies, len(seeds))
+            drawn = start.draw(np.repeat(seeds, len(start.bodies)), numbers)
+            positions[:, start.rows] = drawn.reshape(len(seeds), -1, 2)
+        self._make_room(seeds, positions)
+        for flock in self._flocks:
+            for herd in positions if len(flock.bodies) > _MOST_UNSORTED else ():
+                _number_by_place(herd[flock.rows])
+        _turn(self.scenario, seeds, bodies['heading'])
+        return bodies
+
+    def _checked_ground(self) -> dict[RandomStart, shapely.MultiPolygon]:
+        """Check the given positions, and return where the bodies of each random start may land."""
+        scenario, rows = self.scenario, self._given_rows
+        _check_ground(scenario)
+        _check_given(scenario, self._given[: rows.stop], rows.start)
+        ground = _reachable_ground(scenario)
+        allowed = dict.fromkeys(self._team, free_space(arena_of(scenario), scenario.radius))
+        allowed |= dict.fromkeys(self._flocks, ground)
+        for start, area in allowed.items():
+            _check_room(scenario, start, area)
+        if not self._flocks:
+            _check_reach(scenario, self._given, ground)
+        return allowed
+
+    def _make_room(self, seeds: Integers, positions: Floats) -> None:
+        """Draw those again that have landed on something."""
+        scenario, settled = self.scenario, np.zeros(positions.shape[:2], bool)
+        settled[:, self._given_rows] = True
+        for start, area in self._allowed.items():
+            if not scenario.contact:
+                settled[:, start.rows] = shapely.intersects_xy(area, *positions[:, start.rows].T).T
+            for world in np.flatnonzero(~settled[:, start.rows].all(axis=1)):
+                _scatter(scenario, start, seeds[world], positions[world], settled[world], area)
+
+
+def _turn(scenario: Scenario, seeds: Integers, headings: Floats) -> None:
+    """Bodies with wheels face anywhere, unless the scenario gives their headings."""
     if wheeled := wheeled_bodies(scenario):
-        headings = random_headings(np.repeat(seeds, len(wheeled)), np.tile(wheeled, len(seeds)))
-        bodies['heading'][:, wheeled.start : wheeled.stop] = headings.reshape(len(seeds), -1)
+        drawn = random_headings(np.repeat(seeds, len(wheeled)), np.tile(wheeled, len(seeds)))
+        headings[:, wheeled.start : wheeled.stop] = drawn.reshape(len(seeds), -1)
     for rows, given in (
-        (slice(sheep_count), scenario.sheep.headings),
-        (slice(sheep_count, None), scenario.dog.headings),
+        (slice(scenario.sheep.count), scenario.sheep.headings),
+        (slice(scenario.sheep.count, None), scenario.dog.headings),
     ):
         if given:
-            bodies['heading'][:, rows] = [math.remainder(math.radians(h), math.tau) for h in given]
-    if scenario.contact or not scenario.arena.is_open:
-        _check_ground(scenario)
-        _make_room(scenario, seeds, positions)
-    for flock in flocks:
-        for herd in positions if len(flock.bodies) > _MOST_UNSORTED else ():
-            _number_by_place(herd[flock.rows])
-    return bodies
+            headings[:, rows] = [math.remainder(math.radians(each), math.tau) for each in given]
 
 
 def _check_ground(scenario: Scenario) -> None:
@@ -80,24 +124,6 @@ def _check_ground(scenario: Scenario) -> None:
             'away from the herd, the dogs and the goal; place it with arena.ground.extent, or '
             'move them on to it'
         )
-
-
-def _make_room(scenario: Scenario, seeds: Integers, positions: Floats) -> None:
-    """Check the given positions, and draw those again that have landed on something."""
-    sheep_count, flocks, team = scenario.sheep.count, sheep_starts(scenario), dogs_start(scenario)
-    given = slice(sheep_count if flocks else 0, sheep_count if team else None)
-    _check_given(scenario, positions[0, : given.stop], given.start)
-    ground, settled = _reachable_ground(scenario), np.zeros(positions.shape[:2], bool)
-    settled[:, given] = True
-    for start in (*team, *flocks):
-        allowed = free_space(arena_of(scenario), scenario.radius) if start in team else ground
-        _check_room(scenario, start, allowed)
-        if not scenario.contact:
-            settled[:, start.rows] = shapely.intersects_xy(allowed, *positions[:, start.rows].T).T
-        for world in np.flatnonzero(~settled[:, start.rows].all(axis=1)):
-            _scatter(scenario, start, seeds[world], positions[world], settled[world], allowed)
-    if not flocks:
-        _check_reach(scenario, positions[0], ground)
 
 
 def _number_by_place(positions: Floats) -> None:

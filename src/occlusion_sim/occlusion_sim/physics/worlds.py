@@ -6,7 +6,7 @@ import numpy as np
 
 from occlusion_sim.physics.contact import Solids
 from occlusion_sim.physics.motion import slow_on_slopes, travel, turn
-from occlusion_sim.physics.placement import place_bodies
+from occlusion_sim.physics.placement import Placement
 from occlusion_sim.physics.wheels import follow_commands, wheel_gains, wheeled_bodies
 from sheepdog_core.agents.behaviour import as_record
 from sheepdog_core.arena import arena_of
@@ -36,12 +36,15 @@ class Worlds:
         self._scenario, self._wheeled = scenario, wheeled_bodies(scenario)
         self._gains = np.ones((count, len(self._wheeled), 2))
         self.task = TaskHost.of(scenario, count) if with_task else None
+        self._placement = Placement(scenario)
         self.restart(np.arange(count), np.array(seeds or [scenario.seed]))
         self.configure(scenario)
 
     def restart(self, worlds: Integers, seeds: Integers) -> None:
         """Put some worlds at the start of the runs with these seeds."""
-        self.herds.bodies[worlds] = place_bodies(self._scenario, seeds)
+        if self._placement.scenario is not self._scenario:
+            self._placement = Placement(self._scenario)
+        self.herds.bodies[worlds] = self._placement.bodies(seeds)
         self.herds.worlds[worlds] = 0, 0, self._scenario.goal.position, 0, 0, 0
         self.herds.worlds['seed'][worlds] = seeds
         self._draw_gains(worlds)

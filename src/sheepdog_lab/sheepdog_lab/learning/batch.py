@@ -7,7 +7,7 @@ import numpy as np
 from dog_agent.policy import Observations, follow_actions, observe_into
 from occlusion_sim.simulation import Simulation
 from sheepdog_core.agents.percepts import Percepts, joined, part_of, trimmed
-from sheepdog_core.arrays import Flags, Floats
+from sheepdog_core.arrays import Flags, Floats, array_of
 from sheepdog_core.errors import InputError
 from sheepdog_core.kernels.calls import Call, Loop, Stage
 from sheepdog_lab.learning.objective import Observe
@@ -78,8 +78,8 @@ class Batch:
     def _observers(self, percepts: Percepts) -> list[Stage]:
         observe, dogs = self._observe, self.simulation.dogs
         if observe is None:
-            rows = self._observer.arguments[0]
-            self._observer = Call(observe_into, rows, percepts, dogs.memory, dogs.parameters)
+            rows, scales = self._observer.arguments[0], array_of(dogs.parameters)
+            self._observer = Call(observe_into, rows, percepts, dogs.memory, scales)
             return [self._observer]
 
         def observe_own() -> None:

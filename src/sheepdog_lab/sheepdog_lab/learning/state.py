@@ -33,7 +33,8 @@ class State:
             np.empty((count, scenario.sheep.count, 2)),
             np.empty((count, scenario.dog.count, 2)),
         )
-        self.step, self.seed, self.stage, self.verdict = (numbers[row] for row in range(4))
+        self.step, self.seed = numbers[0], numbers[1]
+        self.stage, self.verdict = numbers[2], numbers[3]
         # `on_goal` is of the herd's centre, and `meets_rule` leaves out the rule's `hold`.
         self.on_goal, self.meets_rule, self.success = flags[0], flags[1], flags[2]
 
