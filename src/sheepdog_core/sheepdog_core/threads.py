@@ -111,8 +111,7 @@ def spinning_workers(count: int) -> Integers:
     """Wake some threads, if they sleep. Return the addresses at which they look for offers."""
     workers, offers = _workers(os.getpid(), count)
     for worker in workers:
-        if worker.is_asleep:
-            worker.put(int)
+        worker.wake(int)
     return offers
 
 

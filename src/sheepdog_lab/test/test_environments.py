@@ -91,6 +91,23 @@ def test_a_reward_and_an_observation_of_ones_own():
     assert rewards == pytest.approx([0.4, 0.375, -0.4])
 
 
+def test_an_observation_of_ones_own_has_the_feelers():
+    keys = {'dog.positions': [[24, 0], [0, 0]]}
+    environment = make(3, overrides=keys, observation=lambda seen, *_: seen.agents['feelers'])
+    assert environment.reset()[0][:, :, 2] == pytest.approx(np.array([[0.6, 0.0]] * 3))
+
+
+@pytest.mark.parametrize('sheep', [5, 29, 300])
+def test_the_goal_distance_is_that_of_numpys_mean(sheep):
+    def error(_, after):
+        centres = np.ascontiguousarray(after.sheep.transpose(2, 0, 1)).mean(axis=2)
+        return after.goal_distance - np.hypot(*centres)
+
+    environment = make(2, overrides={'sheep.count': sheep}, reward=error)
+    environment.reset(seed=0)
+    assert environment.step(np.zeros((2, 2, 2)))[1].tolist() == [0, 0]
+
+
 @pytest.mark.parametrize(
     ('options', 'actions', 'message'),
     [

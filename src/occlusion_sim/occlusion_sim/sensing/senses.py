@@ -80,7 +80,7 @@ class Senses:
         if self._physical:
             self._capacity = self._everything
         self._optics = array_of(optics_of(scenario, kind))
-        if kind == SHEEP and self._worlds > 1 and not carried:
+        if self._worlds > 1 and not carried:
             self._skip_ignored(scenario)
         self._occluders = occluders_of(scenario, kind)
         self._surroundings = (*felt_in(scenario), *self._occluders)
@@ -197,10 +197,11 @@ class Senses:
         return faults
 
     def _skip_ignored(self, scenario: Scenario) -> None:
-        """Leave out what the sheep's model promises never to read."""
-        model = scenario.of_agent(SHEEP, self.numbers.start).sheep.model
-        promises = vars(load_plugin(SHEEP, model).behaviour)
-        if promises.get('ignores_sheep') and not scenario.perception.occlusion:
+        """Leave out what the agents' rule promises never to read."""
+        kind = self._kind
+        name = scenario.of_agent(kind, self.numbers.start).plugin_name(kind)
+        promises = vars(load_plugin(kind, name).behaviour)
+        if kind == SHEEP and promises.get('ignores_sheep') and not scenario.perception.occlusion:
             self._optics['first_seen'] = scenario.sheep.count
         if promises.get('ignores_feelers'):
             self._optics['feeler_length'] = 0.0

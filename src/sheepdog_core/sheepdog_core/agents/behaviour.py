@@ -61,7 +61,7 @@ class Behaviour(Component):
 
     needs_range: ClassVar[bool] = True  # False for a rule that uses only bearings
     needs_identities: ClassVar[bool] = False  # True for one that follows sheep by their numbers
-    # True for a sheep model that never reads other sheep, or its feelers: a batch then skips them.
+    # A batch skips the other sheep of a sheep that never reads them, and the feelers of any agent.
     ignores_sheep: ClassVar[bool] = False
     ignores_feelers: ClassVar[bool] = False
 

@@ -32,7 +32,7 @@ class SpinningQueue(Generic[Item]):
         # The offer, and the number of puts. The offer is 0 if there is none, or else the address
         # of a call's `addresses`, which is negated while the call runs.
         self._words = np.zeros(2, np.int64)
-        self.is_asleep = False
+        self._is_asleep = self._is_wanted = False
 
     @property
     def offer(self) -> int:
@@ -40,16 +40,23 @@ class SpinningQueue(Generic[Item]):
         return int(self._words.ctypes.data)
 
     def put(self, item: Item) -> None:
-        self.is_asleep = False
+        self._is_asleep = False
         self._items.put(item)
         self._words[1] += 1
 
+    def wake(self, nothing: Item) -> None:
+        """Have the reader spin, as an offer is coming. If it sleeps, it gets an item to ignore."""
+        self._is_wanted = True  # It may have stopped spinning, and be waiting for the GIL.
+        if self._is_asleep:
+            self.put(nothing)
+
     def get(self) -> Item:
-        puts = self._words.item(1)
-        if COMPILED and self._items.empty():
+        puts, self._is_wanted = self._words.item(1), COMPILED
+        while self._is_wanted and self._items.empty():
+            self._is_wanted = False
             _spin(self._words, puts)
-        self.is_asleep = True
-        item, self.is_asleep = self._items.get(), False
+        self._is_asleep = True
+        item, self._is_asleep = self._items.get(), False
         return item
 
 

@@ -45,8 +45,8 @@ class HerdingEnv(Copyable, gymnasium.Env[Observation, ArrayLike]):
         **options: Any,
     ) -> None:
         self.render_mode = check_render_mode(render_mode)
-        self.scenario = learning_scenario(scenario, overrides)
         self._objective = Objective.of(options)
+        self.scenario = learning_scenario(scenario, overrides, self._objective)
         dogs = self.scenario.dog.count
         spaces = spaces_of(self.scenario, self._objective, (dogs,) if dogs > 1 else ())
         self.observation_space, self.action_space = spaces

@@ -13,3 +13,9 @@ class Learner(Policy):
 
     def act(self, observations: Observations) -> Floats:
         return np.zeros((len(observations), 2))
+
+
+class PlainLearner(Learner):
+    """One with the default observation, which has no feelers."""
+
+    many_worlds = ignores_feelers = True

@@ -46,11 +46,14 @@ class Objective:
                 raise InputError(f'{name}: expected a function, not {excerpt(getattr(self, name))}')
 
 
-def learning_scenario(scenario: str | Path, overrides: Mapping[str, Any] | None) -> Scenario:
+def learning_scenario(
+    scenario: str | Path, overrides: Mapping[str, Any] | None, objective: Objective
+) -> Scenario:
     """Load a scenario whose dogs obey the environment."""
     _warn_of_replaced(overrides, STRATEGY_KEY, 'the actions steer the dogs')
     _warn_of_replaced(overrides, 'seed', 'reset(seed=...) chooses the seed')
-    strategy = {STRATEGY_KEY: f'{learner.__file__}:Learner'}
+    dog = learner.Learner if objective.observation else learner.PlainLearner
+    strategy = {STRATEGY_KEY: f'{learner.__file__}:{dog.__name__}'}
     loaded = load_scenario(scenario, {**(overrides or {}), **strategy})
     if loaded.dog.count == 0:
         raise InputError('dog.count: is 0, so there is no dog to train')

@@ -45,8 +45,8 @@ class HerdingVectorEnv(Copyable, VectorEnv[Observations, ArrayLike, NDArray[Any]
         **options: Any,
     ) -> None:
         self.render_mode = check_render_mode(render_mode)
-        self.scenario = learning_scenario(scenario, overrides)
         self._objective = Objective.of(options)
+        self.scenario = learning_scenario(scenario, overrides, self._objective)
         self._episodes = Episodes(self.scenario, self._objective, num_envs)
         self.num_envs, dogs = int(num_envs), self.scenario.dog.count
         spaces = spaces_of(self.scenario, self._objective, (dogs,) if dogs > 1 else ())

@@ -9,7 +9,7 @@ import sheepdog as sd
 from sheepdog_core.errors import InputError
 from sheepdog_core.loading import load_scenario, scenario_from_json
 from sheepdog_core.loading.changes import seeded
-from sheepdog_lab.learning.objective import learning_scenario
+from sheepdog_lab.learning.objective import Objective, learning_scenario
 
 RANGES = {
     'ranges.sheep.count': [3, 9],
@@ -113,4 +113,4 @@ def test_the_ends_are_checked_after_a_change_but_not_for_each_seed(tmp_path):
 
 def test_an_environment_refuses_ranges_since_its_episodes_would_ignore_them():
     with pytest.raises(InputError, match='an environment draws no values'):
-        learning_scenario('paper', RANGES)
+        learning_scenario('paper', RANGES, Objective())
