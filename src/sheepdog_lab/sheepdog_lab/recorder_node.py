@@ -69,7 +69,10 @@ class Recorder:
         self._named = [self._resolved(name) for name in options.named_topic]
         used = map(self._resolved, [*map(relative, _ALSO_KEPT), *options.topic])
         wanted = [*names.values(), self._clock, *used, *self._named]
-        self._subscriptions = RawSubscriptions(node, wanted, self._inputs)
+        # A new publisher may reach the world sooner than us, so the world passes its commands on.
+        taken = {name.replace(topics.COMMAND, topics.TAKEN_COMMAND): name for name in inputs}
+        relays = {self._resolved(relative(relay)): names[name] for relay, name in taken.items()}
+        self._subscriptions = RawSubscriptions(node, wanted, relays)
         self._deadline = time.monotonic() + _START_SECONDS
         self._follower: Follower | None = None
         self._acknowledged = (-1, False)

@@ -1,6 +1,6 @@
 """Subscribe to chosen topics once somebody publishes them, and take their messages undecoded."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -20,18 +20,16 @@ _DEPTH = 1000
 class RawSubscription:
     """One topic. Nothing wakes the process for a message: they wait until `drain` takes them."""
 
-    def __init__(
-        self, node: Node, name: str, publishers: list[Any], *, offered: bool = True
-    ) -> None:
+    def __init__(self, node: Node, name: str, publishers: list[Any], stored_as: str) -> None:
         first, offers = publishers[0], [publisher.qos_profile for publisher in publishers]
         self.type = message_class(first.topic_type)
         type_hash = str(first.topic_type_hash)
         self.topic = Topic(
-            name,
+            stored_as,
             first.topic_type,
             installed_definition(first.topic_type),
             type_hash if type_hash.startswith('RIHS') else '',
-            [_described(offer) for offer in offers if offered],
+            [_described(offer) for offer in offers if name == stored_as],
         )
         # Asking for more than a publisher offers would get nothing from it.
         qos = QoSProfile(depth=_DEPTH)
@@ -52,26 +50,23 @@ class RawSubscription:
 class RawSubscriptions(dict[str, RawSubscription]):
     """The subscriptions by topic name. A name among the `wanted` may have `*` for any text.
 
-    Anybody may publish on the `inputs` at any time, so these are taken as the world takes them.
+    The topics among the keys of `relays` are stored in place of those that they repeat.
     """
 
-    def __init__(self, node: Node, wanted: Collection[str], inputs: Collection[str] = ()) -> None:
+    def __init__(self, node: Node, wanted: Collection[str], relays: Mapping[str, str]) -> None:
         super().__init__()
-        self._node, self._inputs = node, inputs
-        self._wanted, self._patterns = {*wanted, *inputs}, [each for each in wanted if '*' in each]
-        self._refused: set[str] = set()
+        self._node, self._relays = node, relays
+        self._wanted, self._patterns = {*wanted, *relays}, [each for each in wanted if '*' in each]
+        self._refused = set(relays.values())
 
     def discover(self) -> None:
         for name, _ in self._node.get_topic_names_and_types():
-            if name in self or name in self._refused or not self._is_wanted(name):
+            stored_as = self._relays.get(name, name)
+            if stored_as in self or name in self._refused or not self._is_wanted(name):
                 continue
-            if name in self._inputs:
-                subscribers = self._node.get_subscriptions_info_by_topic(name)
-                if takers := [each for each in subscribers if each.node_name == 'world']:
-                    self[name] = RawSubscription(self._node, name, takers, offered=False)
-            elif publishers := self._node.get_publishers_info_by_topic(name):
+            if publishers := self._node.get_publishers_info_by_topic(name):
                 try:
-                    self[name] = RawSubscription(self._node, name, publishers)
+                    self[stored_as] = RawSubscription(self._node, name, publishers, stored_as)
                 except LookupError:
                     self._refused.add(name)
                     missing = publishers[0].topic_type

@@ -23,6 +23,7 @@ TF_STATIC = '/tf_static'
 # In each agent's namespace.
 PERCEPT = 'percept'
 COMMAND = 'cmd_vel'
+TAKEN_COMMAND = '_cmd_vel'  # each that the world took from an external node, for the recorder
 DOG_STATUS = 'status'
 DOG_TASK = 'task'
 EXPLANATION = 'explanation'

@@ -21,7 +21,7 @@ from sheepdog_ros.graph.external import COMMAND_TYPES, HOLD, PROVENANCE_KEY, nam
 from sheepdog_ros.graph.messages import nanoseconds
 from sheepdog_ros.graph.names import relative
 from sheepdog_ros.runtime.executor import steady_timer
-from sheepdog_ros.runtime.qos import STEPPED
+from sheepdog_ros.runtime.qos import LOGGED, STEPPED
 
 Command = tuple[float, float, float]  # forward, leftward and turn rate
 
@@ -75,6 +75,7 @@ class ExternalAgent:
         self._lock_step: bool = options.lock_step
         message = getattr(geometry_msgs.msg, COMMAND_TYPES[options.cmd_vel_type])
         self.commands = self._input(node, message, topics.COMMAND, self._on_command)
+        self._taken = node.create_publisher(message, f'{name}/{topics.TAKEN_COMMAND}', LOGGED)
         self.inputs = [self.commands]
         if kind == DOG:
             self.inputs.append(self._input(node, DogStatus, topics.DOG_STATUS, self._on_status))
@@ -173,6 +174,7 @@ class ExternalAgent:
         if self._lock_step and (self._answered or not self._is_current(message)):
             self._wrong_stamps += not self._answered
             return
+        self._taken.publish(message)
         twist = getattr(message, 'twist', message)
         self._command = twist.linear.x, twist.linear.y, twist.angular.z
         if not all(abs(value) <= _LARGEST for value in self._command):
