@@ -10,11 +10,13 @@ from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from rcl_interfaces.srv import ListParameters
 from rclpy.qos import qos_profile_sensor_data
+from rclpy.serialization import deserialize_message
 from std_srvs.srv import SetBool, Trigger
 from visualization_msgs.msg import MarkerArray
 
 import sheepdog as sd
 from sheepdog_bringup.cli import main
+from sheepdog_lab.io.bags.reader import Bag
 from sheepdog_lab.runs.counterfactual import counterfactuals
 from sheepdog_msgs.msg import FleetStatus, HerdState, Percept, RunStatus
 from sheepdog_msgs.srv import Change
@@ -73,6 +75,16 @@ def check_what_late_subscribers_get(client, last):
     assert 'use_sim_time' in listed.result.names
 
 
+def command_while_the_recorder_is_busy(launch, client, message):
+    taken = client.collect(TwistStamped, '/lab/a/sheep_2/_cmd_vel', latched(1))
+    recorder, topic = launch.child('recorder_node'), '/lab/a/sheep_2/cmd_vel'
+    recorder.suspend()
+    publisher = client.node.create_publisher(TwistStamped, topic, qos_profile_sensor_data)
+    drive(client, publisher, message, lambda: message in taken)
+    client.node.destroy_publisher(publisher)
+    recorder.resume()
+
+
 def test_any_publisher_drives_an_agent_of_a_herd_in_a_namespace(start, join, tmp_path):
     changes = 'sheep.count=4 sheep.own_nodes=1 perception.odometry_drift=0.1 steps=100000'
     words = 'namespace:=lab/a', 'external:=dog_0,sheep_2', 'view:=false', 'rate:=2'
@@ -104,6 +116,7 @@ def test_any_publisher_drives_an_agent_of_a_herd_in_a_namespace(start, join, tmp
     client.until(lambda: states[-1].step == statuses[-1].step)
     last = states[-1]
     check_what_late_subscribers_get(client, last)
+    command_while_the_recorder_is_busy(launch, client, brief := stamped(0.0, 77))
 
     client.call(Change, '/lab/a/herd/change', assignments=[f'steps={last.step + 2}'])
     client.call(SetBool, '/lab/a/herd/pause', data=False)
@@ -114,6 +127,9 @@ def test_any_publisher_drives_an_agent_of_a_herd_in_a_namespace(start, join, tmp
     assert not any('gap' in note for note in run.notes)
     recorded = (tmp_path / 'bag/metadata.yaml').read_text()
     assert '/lab/a/sheep_2/cmd_vel' in recorded
+    with Bag(tmp_path / 'bag') as bag:
+        stored = [data for topic, _, data in bag.messages() if topic.name == '/sheep_2/cmd_vel']
+    assert brief in [deserialize_message(bytes(data), TwistStamped) for data in stored]
     assert '/lab/a/sheep_0/odom' not in recorded
 
     (compared,) = counterfactuals(run, {'dog.strategy': 'center'})
