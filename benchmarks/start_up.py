@@ -25,11 +25,15 @@ class Timed(NamedTuple):
     output: bytes
 
 
+def own_environment(**variables: str) -> dict[str, str]:
+    """Leave out the search paths of `exec`, so that each checkout finds only its own code."""
+    paths = 'PYTHONPATH', 'AMENT_PREFIX_PATH', 'LD_LIBRARY_PATH'
+    return {name: value for name, value in os.environ.items() if name not in paths} | variables
+
+
 def timed(checkout: Path, words: Sequence[str], **variables: str) -> Timed:
-    """Run a command on one core, in an empty folder, without the search paths of `exec`."""
-    environment = {**os.environ, **variables}
-    for name in ('PYTHONPATH', 'AMENT_PREFIX_PATH', 'LD_LIBRARY_PATH'):
-        environment.pop(name, None)
+    """Run a command on one core, in an empty folder."""
+    environment = own_environment(**variables)
     command = ['taskset', '-c', str(max(os.sched_getaffinity(0))), checkout / 'sheepdog', *words]
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as output:
         process = subprocess.Popen(command, cwd=folder, env=environment, stdout=output)

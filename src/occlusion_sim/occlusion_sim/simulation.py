@@ -21,10 +21,10 @@ from sheepdog_core.arrays import Integers, Records
 from sheepdog_core.errors import InputError
 from sheepdog_core.herd import DOG
 from sheepdog_core.kernels.calls import Call, Loop, Stage, copy_rows
-from sheepdog_core.kernels.sharing import side_by_side
 from sheepdog_core.loading.changes import runnable, seeded
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.scenario.goal_schema import TASK_KEYS
+from sheepdog_core.sharing import side_by_side
 from sheepdog_core.threads import batches, in_threads, is_small_herd
 
 # So many bodies make the cost of calling kernels small, and their state still fits in the cache.

@@ -12,7 +12,7 @@ from sheepdog_core.arrays import record_type
 from sheepdog_core.kernels import kernel
 from sheepdog_core.kernels.binding import swap_if
 from sheepdog_core.kernels.calls import Call, Loop
-from sheepdog_core.kernels.sharing import side_by_side
+from sheepdog_core.sharing import side_by_side
 
 
 class Parts(NamedTuple):

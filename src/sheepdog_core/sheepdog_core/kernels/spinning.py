@@ -3,7 +3,6 @@
 So is taking the GIL from another. A spinning thread therefore runs an *offered* `Call` without it.
 """
 
-import os
 import queue
 from typing import Generic, TypeVar
 
@@ -22,8 +21,6 @@ if COMPILED:
     from sheepdog_core.kernels.binding import entry_at, swap_if, word_at
 
     _give_way = types.ExternalFunction('sched_yield', types.intc())
-else:
-    _give_way = os.sched_yield
 
 
 class SpinningQueue(Generic[Item]):

@@ -66,7 +66,7 @@ class Batch:
     def _make_stages(self) -> None:
         simulation, dogs = self.simulation, self.simulation.dogs
         self._noting, self._observer = Call(self._judge.note), Call(observe_into, None)
-        self.sensing = [self._noting, *simulation.deciding(dogs=False).stages]
+        self.sensing: list[Stage] = [self._noting, *simulation.deciding(dogs=False).stages]
         self.observing = simulation.on_percepts(self._observers)
         velocities = np.zeros(self._actions.shape)
         self.acting: list[Stage] = [

@@ -14,8 +14,8 @@ from sheepdog_core.arrays import Flags, Floats, Integers
 from sheepdog_core.errors import InputError, excerpt
 from sheepdog_core.herd import DOG, Verdict
 from sheepdog_core.kernels.calls import Loop, Stage
-from sheepdog_core.kernels.sharing import side_by_side
 from sheepdog_core.scenario import Scenario
+from sheepdog_core.sharing import side_by_side
 from sheepdog_core.threads import thread_count
 from sheepdog_lab.learning.batch import Batch
 from sheepdog_lab.learning.objective import Objective
