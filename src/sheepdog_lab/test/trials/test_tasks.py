@@ -313,6 +313,14 @@ def test_a_simulation_that_is_stepped_by_hand_gives_a_run(results):
         small.to_run()
 
 
+def test_a_trial_notes_every_step_if_its_dogs_sense_in_python():
+    scenario = sd.load_scenario('robots', {'steps': 4})
+    simulation = sd.Simulation(scenario)
+    for _ in range(scenario.steps):
+        simulation.step()
+    np.testing.assert_equal(vars(sd.trial(scenario).tracks), vars(simulation.to_run().tracks))
+
+
 def test_learning_knows_the_tasks():
     def one_step(name, **keys):
         environment = sd.parallel_env(name, overrides=keys, stop_on_success=True)
