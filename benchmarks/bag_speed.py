@@ -13,7 +13,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from graph_speed import SHEEPDOG, TIMEOUT
+from graph_speed import TIMEOUT
+from start_up import SHEEPDOG
 
 from sheepdog_lab.io.bags.gaps import is_step_topic
 from sheepdog_lab.io.bags.reader import Bag

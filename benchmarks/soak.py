@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 import psutil
-from graph_speed import SHEEPDOG
+from start_up import SHEEPDOG
 from playwright.sync_api import sync_playwright
 
 TIMEOUT = 3600  # seconds

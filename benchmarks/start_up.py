@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[1]
+SHEEPDOG = [str(ROOT / 'sheepdog')]
 TRIAL = ['trial', 'paper', '--set', 'steps=1']
 ANALYZE = ['analyze', str(ROOT / 'tools/test/released/bag')]
 ROUNDS = 5
