@@ -13,8 +13,8 @@ import time
 from pathlib import Path
 
 import psutil
-from start_up import SHEEPDOG
 from playwright.sync_api import sync_playwright
+from start_up import SHEEPDOG
 
 TIMEOUT = 3600  # seconds
 

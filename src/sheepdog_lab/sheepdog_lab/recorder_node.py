@@ -5,7 +5,6 @@ and a crash loses no more steps than the world may run ahead.
 """
 
 import argparse
-import contextlib
 import itertools
 import json
 import math
@@ -198,9 +197,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main() -> None:
     add_arguments(parser := argparse.ArgumentParser(description=__doc__))
-    # Each message wakes the middleware's threads, which would otherwise interrupt its sender.
-    with contextlib.suppress(AttributeError, OSError):
-        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+    parser.set_defaults(batch=True)
     run_process(parser, _run)
 
 

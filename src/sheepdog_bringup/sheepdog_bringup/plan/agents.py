@@ -35,7 +35,8 @@ def agent_processes(launch: Launch) -> list[Process]:
         raise InputError('only:=agents has nothing to start, since every agent is external')
     return [
         each._replace(
-            arguments=each.arguments + options(follow_world=is_half),
+            arguments=each.arguments
+            + options(follow_world=is_half, batch=arguments.backend == 'sim'),
             leads=is_half,
             expendable=launch.can_lose_agents,
         )

@@ -20,10 +20,10 @@ def simulation_processes(launch: Launch) -> list[Process]:
     rate = (1.0 if unawaited else DEFAULT_RATE) if arguments.rate is None else arguments.rate
     if unawaited and not rate:
         say('with rate:=0 the run does not wait for external agents; lock_step:=true makes it')
-    words = options(rate=rate, start_timeout=timeout, lock_step=arguments.lock_step)
+    words = options(rate=rate, start_timeout=timeout, lock_step=arguments.lock_step, batch=True)
     words += launch.director_arguments()
     world = Process('world', 'occlusion_sim', 'world_node', words, leads=True)
-    return [world, perception_process(launch)]
+    return [world, perception_process(launch, '--batch')]
 
 
 def perception_process(launch: Launch, *words: str) -> Process:

@@ -170,6 +170,7 @@ def run_process(parser: argparse.ArgumentParser, body: Callable[[NodeProcess], N
     """Run `body`, which makes its nodes and spins. SIGINT and SIGTERM make `spin` return."""
     gc.freeze()  # what the imports made will last, so no collection need look at it
     parser.add_argument('--in-launch', action='store_true', help=argparse.SUPPRESS)
+    parser.add_argument('--batch', action='store_true', help='prefer throughput to quick waking')
     parser.add_argument(
         '--plugin',
         action='append',
@@ -188,6 +189,10 @@ def run_process(parser: argparse.ArgumentParser, body: Callable[[NodeProcess], N
         with _reading_ros_arguments():
             rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
         process.arguments = parser.parse_args(remove_ros_args(sys.argv)[1:])
+        if process.arguments.batch:
+            # Each message wakes the middleware's threads, which would interrupt its sender.
+            with contextlib.suppress(AttributeError, OSError):
+                os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
         body(process)
     except SheepdogError as error:
         say(str(error))
