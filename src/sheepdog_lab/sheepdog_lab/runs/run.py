@@ -139,8 +139,17 @@ class Run:
         """Return a row for each known position: step, time, id, kind, x, y and any group."""
         import pandas as pd  # slow to load
 
-        step, body, points = known_positions(self.tracks)
-        time = self.tracks.time[step]
+        parts: list[tuple[Any, ...]] = []
+        seen = 0
+
+        def add(chunk: Tracks) -> None:
+            nonlocal seen
+            frame, body, points = known_positions(chunk)
+            parts.append((seen + frame, chunk.time[frame], body, points))
+            seen += len(chunk)
+
+        self.stream(add)  # All the frames at once would hold every body in each.
+        step, time, body, points = map(np.concatenate, zip(*parts, strict=True))
         names, kinds = np.array(ids_and_kinds(self.ids, self.summary['sheep']), object)[body].T
         x, y = points.T / self.scenario.units.length
         columns = {'step': step, 'time': time, 'id': names, 'kind': kinds, 'x': x, 'y': y}
