@@ -5,6 +5,7 @@ A dog with nothing to drive helps another, or searches the arena.
 """
 
 import dataclasses
+import itertools
 import math
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -23,7 +24,7 @@ from dog_agent.beliefs.roadmap import (
     shortest_way,
     way,
 )
-from sheepdog_core.agents.behaviour import Behaviour, as_record
+from sheepdog_core.agents.behaviour import CompiledBehaviour, as_record
 from sheepdog_core.agents.explanation import Explanation
 from sheepdog_core.agents.percepts import RADIO_WORDS, Percepts, radio_of, seen_by, to_odometry
 from sheepdog_core.arena import arena_of, reaching
@@ -33,7 +34,7 @@ from sheepdog_core.arena.starts import sheep_extent
 from sheepdog_core.arrays import Floats, Record, Records, array_of, record_type
 from sheepdog_core.geometry import capped, length, rotated, unit
 from sheepdog_core.herd import SHEEP
-from sheepdog_core.kernels import kernel
+from sheepdog_core.kernels import accessor, kernel
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.settings import LENGTH, SPEED, Point, setting
 
@@ -64,6 +65,25 @@ class _Plan(NamedTuple):
     to_goal: Floats  # from each corner of the roadmap
     goal_area: Floats  # the sides of the goal's area
     search_points: Floats
+
+
+class _Plans(NamedTuple):
+    """Those of all the task's stages. Each stage's gains say which sides and points are its own."""
+
+    gains: Records
+    roadmap: Roadmap
+    to_goal: Floats
+    goal_areas: Floats  # flattened
+    search_points: Floats
+
+
+@accessor
+def _plan_at(plans: _Plans, stage: int) -> _Plan:
+    stage = min(stage, len(plans.gains) - 1)
+    gains = plans.gains[stage]
+    area = plans.goal_areas[gains.area[0] : gains.area[1]].reshape(4, -1)
+    points = plans.search_points[gains.points[0] : gains.points[1]]
+    return _Plan(plans.gains[stage:], plans.roadmap, plans.to_goal[stage], area, points)
 
 
 @kernel
@@ -192,13 +212,11 @@ def _velocity(dog: Record, state: Record, seen: Records, plan: _Plan) -> Point:
 
 
 @kernel
-def _decide(percepts: Percepts, memory: Records, plan: _Plan, velocities: Floats) -> None:
-    """Decide for the dogs that are at the stage of this plan."""
+def _decide(percepts: Percepts, memory: Records, plans: _Plans) -> Floats:
+    velocities = np.zeros((len(memory), 2))
     for index in range(len(memory)):
         dog, state, seen = percepts.agents[index], memory[index], seen_by(percepts, index)
-        if dog.stage != plan.gains[0].stage:
-            continue
-        radio = radio_of(percepts, index)
+        plan, radio = _plan_at(plans, dog.stage), radio_of(percepts, index)
         if state.task == _DRIVING:
             _follow_sheep(dog, state, seen, plan.gains[0])
         # In turn, so that two dogs do not give way to each other at once.
@@ -212,6 +230,7 @@ def _decide(percepts: Percepts, memory: Records, plan: _Plan, velocities: Floats
         message = state.radio
         message[_TASK], message[_X], message[_Y] = state.task, dog.x, dog.y
         message[_AIM_X], message[_AIM_Y] = state.aim_x, state.aim_y
+    return velocities
 
 
 def _nearest(area: BaseGeometry, point: Point) -> Point:
@@ -246,16 +265,19 @@ def _plan_for(stage: int, parameters: DroverParameters, scenario: Scenario) -> _
     ground = reaching(arena_of(scenario), scenario.radius, goal_area)
     x, y = _nearest(ground.intersection(goal_area), place)
     stride = parameters.speed * scenario.units.step
-    gains = array_of(as_record(parameters, goal_x=x, goal_y=y, stride=stride, stage=stage))
+    gains = array_of(
+        as_record(parameters, goal_x=x, goal_y=y, stride=stride, area=(0, 0), points=(0, 0))
+    )
     points = _search_points(scenario, ground, goal_area, parameters.berth)
     return _Plan(gains, roadmap, distances_to(roadmap, x, y), sides_of(goal_area), points)
 
 
-class Drover(Behaviour):
+class Drover(CompiledBehaviour):
     """Reads the map, and drives the hindmost sheep round obstacles and through gates."""
 
     Parameters = DroverParameters
     many_worlds = True
+    rule = staticmethod(_decide)
     needs_identities = True
     Memory = record_type(
         task=np.int64,
@@ -266,21 +288,18 @@ class Drover(Behaviour):
         radio=(float, RADIO_WORDS),
     )
 
-    def prepare(self, parameters: DroverParameters, scenario: Scenario) -> list[_Plan]:
-        return [
-            _plan_for(stage, parameters, scenario) for stage in range(len(scenario.goal.places))
-        ]
+    def prepare(self, parameters: DroverParameters, scenario: Scenario) -> _Plans:
+        plans = [_plan_for(stage, parameters, scenario) for stage in range(scenario.goal.stages)]
+        gains, roadmaps, to_goal, areas, points = zip(*plans, strict=True)
+        every = np.array([each[0] for each in gains], gains[0].dtype)
+        for name, sizes in (('area', map(np.size, areas)), ('points', map(len, points))):
+            every[name] = list(itertools.pairwise(np.cumsum([0, *sizes])))
+        flat = np.concatenate(areas, axis=None)
+        return _Plans(every, roadmaps[0], np.array(to_goal), flat, np.concatenate(points))
 
-    def decide(self, percepts: Percepts, memory: Records, parameters: list[_Plan]) -> Floats:
-        velocities = np.zeros((len(memory), 2))
-        stages = set(percepts.agents['stage'].tolist()) if len(parameters) > 1 else {0}
-        for stage in stages:
-            _decide(percepts, memory, parameters[stage], velocities)
-        return velocities
-
-    def explain(self, percepts: Percepts, memory: Records, parameters: list[_Plan]) -> Explanation:
+    def explain(self, percepts: Percepts, memory: Records, parameters: _Plans) -> Explanation:
         state, own = memory[0], percepts.agents[0]
-        plan = parameters[own.stage if len(parameters) > 1 else 0]
+        plan = _plan_at(parameters, own.stage)
         gains, here, aim = plan.gains[0], (own.x, own.y), (state.aim_x, state.aim_y)
         if state.task == _DRIVING:
             lines = {"sheep's way": route(plan.roadmap, aim, (gains.goal_x, gains.goal_y))}

@@ -194,8 +194,8 @@ class Simulation(Copyable):
             yield from (begin, functools.partial(self._decide_in_turn, Loop(of_dogs)))
             return
         parts = [self._sheep_stages(*batch) for batch in self._batches(0)]
-        if self.perception.must_begin or not all(isinstance(p[0], Call) for p in (of_dogs, *parts)):
-            yield begin
+        all_look = all(isinstance(part[0], Call) for part in (of_dogs, *parts))
+        yield from self.perception.beginning(self.herds) if all_look else [begin]
         if self._is_shared(0):
             yield side_by_side([of_dogs, *parts])
         else:

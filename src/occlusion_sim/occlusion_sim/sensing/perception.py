@@ -15,6 +15,7 @@ from sheepdog_core.agents.flock import groups_from
 from sheepdog_core.agents.percepts import RADIO_WORDS, Percepts, joined
 from sheepdog_core.arrays import Floats, Records
 from sheepdog_core.herd import DOG, SHEEP, Herd, Herds
+from sheepdog_core.kernels.calls import Call
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.threads import batches, in_threads, is_small_herd
 
@@ -51,20 +52,19 @@ class Perception:
 
     def begin(self, herds: Herds) -> None:
         """Start a step. Then any threads may call `of_sheep` and `of_dogs`."""
-        self._herds, senses, period = herds, self._scenario.perception, self._scenario.units.step
-        if senses.odometry_drift:
-            add_drift(herds.bodies, herds.worlds, senses.odometry_drift, period, self._errors)
+        self._herds = herds
+        for call in self.beginning(herds):
+            call()
+
+    def beginning(self, herds: Herds) -> list[Call]:
+        """Return the calls that do all of `begin` for a step in which everybody has a `Look`."""
+        senses, period, calls = self._scenario.perception, self._scenario.units.step, []
+        if drift := senses.odometry_drift:
+            calls.append(Call(add_drift, herds.bodies, herds.worlds, drift, period, self._errors))
         if senses.heading_drift:
             turn = math.radians(senses.heading_drift) * period
-            add_heading_drift(*herds, turn, period, self._errors)
-        if self._grid:
-            fill_grid(self._grid, herds.bodies[0])
-
-    @property
-    def must_begin(self) -> bool:
-        """Whether even a step in which everybody has a `Look` needs `begin`."""
-        senses = self._scenario.perception
-        return bool(self._grid or senses.odometry_drift or senses.heading_drift)
+            calls.append(Call(add_heading_drift, *herds, turn, period, self._errors))
+        return [*calls, Call(fill_grid, self._grid, herds.bodies[0])] if self._grid else calls
 
     def of_sheep(self, numbers: range) -> Percepts:
         """Sense for some sheep of one group. With several worlds, it must be the whole group."""
