@@ -61,7 +61,7 @@ _HELD_OFF = 0.4  # a detour at an angle with a lower cosine than this gains almo
 _SCAN_EVERY, _SCAN_FOR = 80, 16  # steps: a driving dog turns a narrow camera right round
 
 
-@lean_kernel
+@kernel
 def _follow_goal(dog: Record, own: Record, seen: Records, rules: Record) -> None:
     predict(dog.goal, length(own.vx, own.vy) * rules.period, rules)
     if not sees_goal(seen):

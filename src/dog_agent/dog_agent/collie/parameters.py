@@ -16,7 +16,7 @@ from sheepdog_core.arena import arena_of
 from sheepdog_core.arena.edges import sides_of
 from sheepdog_core.arrays import Floats, Records, array_of
 from sheepdog_core.herd import DOG
-from sheepdog_core.kernels import accessor
+from sheepdog_core.kernels import kernel
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.scenario.arena_schema import polygon_of
 from sheepdog_core.settings import DURATION, LENGTH, SPEED, setting
@@ -142,7 +142,7 @@ def _top_speed(parameters: CollieParameters, scenario: Scenario) -> float:
     return min(speed, scenario.wheels.top_speed) if has_wheels else speed
 
 
-@accessor
+@kernel
 def for_goal(knowledge: Knowledge, stage: int, part: int) -> Knowledge:
     """Return the knowledge with the size and the outline of the goal of a part of the herd."""
     rules, roadmap, screens, outline = knowledge

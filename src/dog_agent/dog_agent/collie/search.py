@@ -22,13 +22,14 @@ from sheepdog_core.settings import Point
 Span: TypeAlias = tuple[int, int]  # the first, and one past the last
 
 _ACROSS = 40
+_CELLS = _ACROSS**2
 SEARCH = record_type(
     x=float,  # the middle of the grid
     y=float,
     cell=float,
     frontier=float,  # how far from the goal it has met sheep or dogs
     aim=np.int64,  # the cell that it is going to see, or -1
-    looked=(np.int64, _ACROSS**2),  # the step plus 1, or 0 for never
+    looked=(np.int64, _CELLS),  # the step plus 1, or 0 for never
 )
 
 _LOOK_EVERY, _PLAN_EVERY = 4, 16  # steps
@@ -46,7 +47,7 @@ def lay_grid(search: Record, x: float, y: float, rules: Record) -> None:
         search.x, search.y = (west + east) / 2.0, (south + north) / 2.0
         search.cell = max(east - west, north - south) / _ACROSS
     search.aim, search.frontier = -1, 0.0
-    for cell in range(_ACROSS**2):
+    for cell in range(_CELLS):
         search.looked[cell] = 0
 
 
@@ -139,7 +140,7 @@ def choose_cell(
     radius = 1.2 * search.frontier + search.cell + 0.5 * rules.stride * math.sqrt(own.step)
     west, south, east, north = rules.bounds[0], rules.bounds[1], rules.bounds[2], rules.bounds[3]
     best, search.aim = math.inf, -1
-    for cell in range(_ACROSS**2):
+    for cell in range(_CELLS):
         x, y = place_of(search, cell)
         if search.looked[cell] > due or x < west or x > east or y < south or y > north:
             continue

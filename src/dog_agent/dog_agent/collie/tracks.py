@@ -15,7 +15,7 @@ from sheepdog_core.agents.percepts import to_body
 from sheepdog_core.arrays import Floats, Record, Records, record_type
 from sheepdog_core.geometry import length, rotated
 from sheepdog_core.herd import GOAL, SHEEP
-from sheepdog_core.kernels import accessor, lean_kernel
+from sheepdog_core.kernels import lean_kernel
 
 # In a larger herd sheep share tracks, and the one with the longer way left keeps it.
 TRACKS = 512
@@ -63,7 +63,7 @@ _LIGHT_NOISE, _SHADED_NOISE = 0.15, 1.0  # the errors of a light, as shares of i
 _MISSES = 3.0  # steps in clear view before a sensor that misses nothing gives a sheep up
 
 
-@accessor
+@lean_kernel
 def track_of(herd: Record, number: int) -> Record:
     return herd.tracks[number % TRACKS]
 

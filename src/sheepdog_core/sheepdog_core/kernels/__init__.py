@@ -29,6 +29,7 @@ else:
 Arguments = ParamSpec('Arguments')
 Result = TypeVar('Result')
 
+_OPTIONS = {'nogil': True, 'error_model': 'numpy', 'no_cfunc_wrapper': True}
 _compilations: list[object] = []
 
 
@@ -53,8 +54,7 @@ def _compiled(
 ) -> Callable[Arguments, Result]:
     if not COMPILED:
         return _uncompiled(function)
-    options = {'nopython': True, 'nogil': True, 'error_model': 'numpy', 'no_cfunc_wrapper': True}
-    dispatcher = Kernel(function, options | {'_nrt': counts_references})
+    dispatcher = Kernel(function, _OPTIONS | {'nopython': True, '_nrt': counts_references})
     return cast('Callable[Arguments, Result]', dispatcher)
 
 
@@ -64,7 +64,7 @@ def accessor(function: Callable[Arguments, Result]) -> Callable[Arguments, Resul
     Records that come back from compiled code have lost their fields as attributes.
     """
     if COMPILED:
-        numba.extending.register_jitable(function)
+        numba.extending.register_jitable(**_OPTIONS)(function)
         vars(function)['py_func'] = function  # as a kernel has it, for the cache's key
     return function
 

@@ -48,7 +48,8 @@ class DependencyCache(FunctionCache):
                 notify()
         return compiled
 
-    def save_overload(self, signature: object, compiled: object) -> None:
+    def save_overload(self, signature: object, compiled: Any) -> None:
+        compiled = compiled._replace(type_annotation=None)  # a listing, which is slow to write
         # Two processes that save at once could give two kernels the same file.
         with contextlib.suppress(OSError), (Path(self.cache_path) / 'lock').open('w') as lock:
             if sys.platform != 'win32':

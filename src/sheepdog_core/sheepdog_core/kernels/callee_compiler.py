@@ -11,8 +11,9 @@ from llvmlite.binding import parse_assembly
 from numba.core.codegen import JITCodeLibrary, RuntimeLinker
 from numba.core.compiler import Compiler
 
-# A rule of more kernels than this has no hot loop. Unrolling them all would double LLVM's time.
-_MOST_UNROLLED = 120
+# A rule of more kernels than this has no hot loop. Unrolling and merging them all would triple
+# LLVM's time.
+_MOST_UNROLLED, _MOST_INLINED_BLOCKS = 120, 12
 _ADDRESS, _STATE = 'numba.dynamic.globals', '_ZN08NumbaEnv'  # variables that Numba looks up
 
 
@@ -35,6 +36,8 @@ class _CallerLibrary(JITCodeLibrary):
                 function.linkage = 'private'
                 if len(kernels) > _MOST_UNROLLED:
                     function.add_function_attribute('optsize')
+                    if len(list(function.blocks)) > _MOST_INLINED_BLOCKS:
+                        function.add_function_attribute('noinline')
         super()._optimize_final_module()
 
 
