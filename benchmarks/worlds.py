@@ -19,7 +19,7 @@ from sheepdog_core.threads import use_threads
 WORLDS = 1024
 # Herders, targets, and the steps to time. Each run includes one reset of every world.
 CASES = ((2, 5, 1000), (10, 100, 100))
-ROUNDS = 5
+ROUNDS = 9
 
 
 def own_rates(herders: int, targets: int, steps: int, threads: int) -> tuple[float, float]:
@@ -63,8 +63,8 @@ def main() -> None:
         one, two, jax = [], [], []
         for _ in range(ROUNDS):  # They take turns, so that a change of load meets them all alike.
             one.append(own_rates(herders, targets, steps, 1))
-            jax += [peer_rate(python, 'jax', herders, targets)] if python else []
             two.append(own_rates(herders, targets, steps, 2))
+            jax += [peer_rate(python, 'jax', herders, targets)] if python else []
         report('one thread', [cpu for cpu, _ in one])
         report('two threads', [cpu for cpu, _ in two])
         gains = [b[1] / a[1] for a, b in zip(one, two, strict=True)]

@@ -54,12 +54,8 @@ class Episodes:
         ]
         self._batches: dict[int, Batch] = {}  # made at the first reset
         self._stages: dict[tuple[str, ...], Stage] = {}  # of all the batches, by what they do
-        self._actions = np.zeros((count, scenario.dog.count, 2))
-        self._shape = (
-            count,
-            scenario.dog.count,
-            observation_size(scenario.parameters[DOG], scenario),
-        )
+        dogs, columns = scenario.dog.count, observation_size(scenario.parameters[DOG], scenario)
+        self._actions, self._shape = np.zeros((count, dogs, 2)), (count, dogs, columns)
         # Until it has freed so large a block, glibc maps fresh pages for each step's results.
         np.empty(_LARGEST_REUSED, np.uint8)
 
@@ -91,9 +87,7 @@ class Episodes:
                 f'reward: must return a number for each world, {restarting.shape}, '
                 f'not {rewards.shape}'
             )
-        terminated = (
-            after.on_goal.copy() if objective.stop_on_arrival else np.zeros(self._count, bool)
-        )
+        terminated = after.on_goal & objective.stop_on_arrival
         if objective.stop_on_success:
             terminated |= after.success | (after.verdict == Verdict.LOST.value)
         if restarts:
@@ -124,9 +118,8 @@ class Episodes:
             # A world that is alone may have ground or plug-ins that depend on its seed.
             if len(seeds[rows]) == 1 or index not in self._batches:
                 simulation = Simulation(self.scenario, seeds[rows].tolist())
-                self._batches[index] = Batch(
-                    simulation, rows, self._actions, self._objective.observation
-                )
+                observe = self._objective.observation
+                self._batches[index] = Batch(simulation, rows, self._actions, observe)
                 self._stages = {}
             else:
                 self._batches[index].simulation.restart(worlds, seeds[rows][worlds])

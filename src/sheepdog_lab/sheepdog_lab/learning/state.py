@@ -110,7 +110,8 @@ def _note(  # noqa: PLR0913, PLR0917
         for number, body in enumerate(herd[count:]):
             dogs[row, number, 0], dogs[row, number, 1] = body.x, body.y
         x, y = _pairwise_sum(sheep[row], 0) / count, _pairwise_sum(sheep[row], 1) / count
-        distances[row] = math.hypot(x - world.goal[0], y - world.goal[1]) + beyond[world.stage]
+        later = beyond[min(max(world.stage, 0), len(beyond) - 1)]
+        distances[row] = math.hypot(x - world.goal[0], y - world.goal[1]) + later
         is_met = world.verdict >= Verdict.MET.value
         if rule.is_plain:
             is_met = has_reached(herd[:count], world.goal, rule.tolerance, corners, rule.share)
