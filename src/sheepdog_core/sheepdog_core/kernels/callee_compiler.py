@@ -7,6 +7,7 @@ a first trial take a third longer. The caller's copies are its own, so LLVM may 
 
 from typing import Any
 
+import llvmlite
 from llvmlite.binding import parse_assembly
 from numba.core.codegen import JITCodeLibrary, RuntimeLinker
 from numba.core.compiler import Compiler
@@ -14,6 +15,8 @@ from numba.core.compiler import Compiler
 # A rule of more kernels than this has no hot loop. Unrolling and merging them all would triple
 # LLVM's time.
 _MOST_UNROLLED, _MOST_INLINED_BLOCKS = 120, 12
+# An older llvmlite gives a function's attribute to its return value, which LLVM refuses.
+_TAKES_ATTRIBUTES = tuple(map(int, llvmlite.__version__.split('.')[:2])) >= (0, 48)
 _ADDRESS, _STATE = 'numba.dynamic.globals', '_ZN08NumbaEnv'  # variables that Numba looks up
 
 
@@ -34,7 +37,7 @@ class _CallerLibrary(JITCodeLibrary):
             if function.linkage.name == 'linkonce_odr':
                 # An `internal` one keeps its symbol, which the loader would give to other callers.
                 function.linkage = 'private'
-                if len(kernels) > _MOST_UNROLLED:
+                if len(kernels) > _MOST_UNROLLED and _TAKES_ATTRIBUTES:
                     function.add_function_attribute('optsize')
                     if len(list(function.blocks)) > _MOST_INLINED_BLOCKS:
                         function.add_function_attribute('noinline')
