@@ -19,6 +19,7 @@ from sheepdog_core.threads import use_threads
 WORLDS = 1024
 # Herders, targets, and the steps to time. Each run includes one reset of every world.
 CASES = ((2, 5, 1000), (10, 100, 100))
+SHORT_HOLD = {'goal.success.hold': 50}  # which even the shorter run could reach
 ROUNDS = 9
 
 
@@ -30,7 +31,7 @@ def own_rates(herders: int, targets: int, steps: int, threads: int) -> tuple[flo
         WORLDS,
         'vector_entry_point',
         scenario='covone',
-        overrides={'dog.count': herders, 'sheep.count': targets, 'steps': steps - 1},
+        overrides={'dog.count': herders, 'sheep.count': targets, 'steps': steps - 1} | SHORT_HOLD,
     )
     environment.reset(seed=0)
     environment.step(environment.action_space.sample())  # loads the kernels

@@ -119,6 +119,7 @@ def test_the_goal_distance_is_that_of_numpys_mean(sheep):
         ({}, np.zeros((2, 2)), r'found shape \(2, 2\)'),
         ({'count': 3}, np.zeros((2, 3, 2)), r'found shape \(2, 3, 2\)'),
         ({}, np.full((2, 2, 2), np.nan), 'found NaN'),
+        ({}, 'left', 'actions: expected numbers'),
     ],
 )
 def test_mistakes_are_named(options, actions, message):
@@ -129,6 +130,23 @@ def test_mistakes_are_named(options, actions, message):
 
     with pytest.raises(sd.InputError, match=message):
         run()
+
+
+def test_a_step_that_fails_midway_needs_a_reset():
+    def observation(percepts, *_):
+        return 1 // (1 - int(percepts.agents['step'][0])) * percepts.agents['feelers']
+
+    environment, actions = make(2, observation=observation), np.zeros((2, 2, 2))
+    for _ in range(2):
+        environment.reset()
+        with pytest.raises(sd.InputError, match='found NaN'):  # This changes nothing.
+            environment.step(actions + np.nan)
+        with pytest.raises(ZeroDivisionError):
+            environment.step(actions)
+        with pytest.raises(sd.InputError, match='did not finish'):
+            environment.step(actions)
+        with pytest.raises(sd.InputError, match='did not finish'):
+            environment.reset(options={'reset_mask': np.array([True, False])})
 
 
 @pytest.mark.filterwarnings('error')

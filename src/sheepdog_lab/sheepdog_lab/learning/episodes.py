@@ -39,6 +39,7 @@ class Episodes:
     """Observations have the shape (worlds, dogs, ...), and actions (worlds, dogs, 2)."""
 
     state: State
+    _is_whole = True  # An error in a step may leave some worlds a step ahead of others.
 
     def __init__(self, scenario: Scenario, objective: Objective, count: int) -> None:
         most = worlds_per_batch(scenario)
@@ -64,18 +65,17 @@ class Episodes:
 
     def reset(self, seeds: Integers, mask: Flags | None = None) -> Observations:
         """Start the run with each seed. The worlds that a `mask` leaves out stay as they are."""
+        self._begin(goes_on=mask is not None)
         self._restart(np.ones(self._count, bool) if mask is None else mask, seeds)
-        if mask is None:
-            return self._observe()
-        self._make_room()
-        for batch in self._batches.values():
-            batch.observe_restarted(mask[batch.rows])
-        return self._joined()
+        observations = self._observe() if mask is None else self._observe_restarted(mask)
+        self._is_whole = True
+        return observations
 
     def step(self, actions: ArrayLike, restarting: Flags, seeds: Integers) -> Transition:
         """Act in every world, but start those that are `restarting` again, with their `seeds`."""
         before, restarts = self.state, np.count_nonzero(restarting)
         self._take(actions)
+        self._begin(goes_on=True)
         if restarts:
             self._run('acting')
             self._restart(restarting, seeds)
@@ -94,6 +94,7 @@ class Episodes:
             rewards[restarting], terminated[restarting] = 0.0, False
         if np.count_nonzero(np.isnan(rewards)):
             raise InputError('reward: must return a number for each world, not NaN')
+        self._is_whole = True
         return Transition(observations, rewards, terminated, after.step >= self.scenario.steps)
 
     def info(self) -> dict[str, Any]:
@@ -101,8 +102,16 @@ class Episodes:
         flags = {'on_goal': state.on_goal, 'success': state.success}
         return {'goal_distance': state.goal_distance, **flags}
 
+    def _begin(self, *, goes_on: bool) -> None:
+        if goes_on and not self._is_whole:
+            raise InputError('the last step did not finish, so reset all the worlds first')
+        self._is_whole = False
+
     def _take(self, actions: ArrayLike) -> None:
-        wanted, shape = np.asarray(actions, np.float64), self._actions.shape
+        try:
+            wanted, shape = np.asarray(actions, np.float64), self._actions.shape
+        except (TypeError, ValueError):
+            raise InputError(f'actions: expected numbers, not {excerpt(actions)}') from None
         # With the worlds on another axis, the dogs would get each other's actions.
         is_in_order = self._count == 1 or wanted.shape in (shape, (shape[0] * shape[1], 2))
         fits = is_in_order and wanted.size == math.prod(shape)
@@ -135,6 +144,12 @@ class Episodes:
         rows = self._make_room()
         self._run(*['acting'] if acts else [], 'sensing', 'observing')
         return self._joined() if self._objective.observation else rows
+
+    def _observe_restarted(self, restarted: Flags) -> Observations:
+        self._make_room()
+        for batch in self._batches.values():
+            batch.observe_restarted(restarted[batch.rows])
+        return self._joined()
 
     def _joined(self) -> Observations:
         rows = np.concatenate([batch.observations for batch in self._batches.values()])
