@@ -62,13 +62,13 @@ def refuse(status):
     raise OverflowError(status)
 
 
-def test_a_loop_follows_a_call_to_its_new_arguments():
+def test_a_loop_follows_a_call_to_its_new_argument():
     old, new = np.zeros((2, 4))[:, ::2]
     loop = Loop([call := counting(old, 2, 100)])
     loop.run()
-    call.rebind(*counting(new, 3, 100).arguments)
+    call.rebind(Parts(new, None))
     loop.run(2)
-    assert (old[0], new[0]) == (2, 6)
+    assert (old[0], new[0]) == (2, 4)
 
 
 def test_a_fault_or_an_exception_ends_the_loop_at_once():

@@ -43,11 +43,6 @@ def bind(kernel: Any, arguments: Any, into: Any, copy: Any) -> tuple[int, int, I
     return _entries[kernel, name][2], address, block
 
 
-def refill(block: Integers, kernel: Any, arguments: Any, into: Any) -> None:
-    """Put other arguments into a block. They must have the types that it was bound with."""
-    _filler_of(kernel)(block, (arguments, into))
-
-
 def _intrinsic(define: Callable[..., Any]) -> Any:
     function = extending.intrinsic(define)
     vars(function)['py_func'] = define  # as a kernel has it, for the cache's key
@@ -105,6 +100,12 @@ entry_at, word_at = _loader_of(_ENTRY), _loader_of(types.int64)
 @lean_kernel
 def _hold(holder: Integers, entry: Any) -> int:
     return _store(holder.ctypes.data, entry)[0]  # type: ignore[no-any-return]
+
+
+@lean_kernel
+def replace_first(block: Integers, argument: Any) -> None:
+    """A block starts with its first argument. The new one must have the same type."""
+    _store(block.ctypes.data, argument)
 
 
 @functools.cache

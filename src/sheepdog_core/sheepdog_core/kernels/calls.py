@@ -16,7 +16,7 @@ from sheepdog_core.arrays import Floats, Integers
 from sheepdog_core.kernels import COMPILED, lean_kernel
 
 if COMPILED:
-    from sheepdog_core.kernels.binding import bind, entry_at, refill
+    from sheepdog_core.kernels.binding import bind, entry_at, replace_first
 
 Stage: TypeAlias = Callable[[], object]
 
@@ -45,11 +45,11 @@ class Call:
         entry, block, self._block = bind(self._kernel, self.arguments, self._into, copy_rows)
         return np.array([(entry, block)])
 
-    def rebind(self, *arguments: Any) -> None:
-        """Give it other arguments of the same types, also in the loops that hold it already."""
-        self.arguments = arguments
+    def rebind(self, first: Any) -> None:
+        """Give it another first argument of the same type, also in the loops that hold it."""
+        self.arguments = first, *self.arguments[1:]
         if self._block is not None:
-            refill(self._block, self._kernel, arguments, self._into)
+            replace_first(self._block, first)
 
     def __call__(self) -> int:
         if COMPILED:

@@ -38,10 +38,10 @@ class Batch:
 
     def report_to(self, state: State, observations: Observations) -> None:
         """Choose where the next results go. A user's own observations are only kept here."""
-        self._noting.rebind(*self._judge.arguments(self.simulation.herds, state))
+        self._noting.rebind(state.arrays)
         if self._observe is None:
             self.observations = observations[self.rows].reshape(len(self._actions), -1)
-            self._observer.rebind(self.observations, *self._observer.arguments[1:])
+            self._observer.rebind(self.observations)
 
     def observe_restarted(self, restarted: Flags) -> None:
         """Sense and observe. The other worlds have done so at this step, and must not change."""
@@ -65,7 +65,10 @@ class Batch:
 
     def _make_stages(self) -> None:
         simulation, dogs = self.simulation, self.simulation.dogs
-        self._noting, self._observer = Call(self._judge.note), Call(observe_into, None)
+        self._noting, self._observer = (
+            self._judge.noting(simulation.herds),
+            Call(observe_into, None),
+        )
         self.sensing: list[Stage] = [self._noting, *simulation.deciding(dogs=False).stages]
         self.observing = simulation.on_percepts(self._observers)
         velocities = np.zeros(self._actions.shape)

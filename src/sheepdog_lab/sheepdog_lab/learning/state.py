@@ -2,7 +2,6 @@
 
 import math
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from sheepdog_core.arrays import Flags, Floats, Integers, Records, array_of, rec
 from sheepdog_core.herd import Herds, Verdict
 from sheepdog_core.inside import corners_of, has_reached
 from sheepdog_core.kernels import lean_kernel
+from sheepdog_core.kernels.calls import Call
 from sheepdog_core.scenario import Scenario
 from sheepdog_core.scenario.goal_schema import GATHER
 from sheepdog_lab.measures.outcome.rule import Judgement, route_left
@@ -84,21 +84,17 @@ def _pairwise_sum(places: Floats, axis: int) -> float:
 
 
 @lean_kernel
-def _note(  # noqa: PLR0913, PLR0917
+def _note(
+    state: tuple[Integers, Flags, Floats, Floats, Floats, Floats],
     herds: Records,
     worlds: Records,
     progress: Records,
     rules: Records,
     corners: Floats,
     beyond: Floats,
-    numbers: Integers,
-    flags: Flags,
-    distances: Floats,
-    goals: Floats,
-    sheep: Floats,
-    dogs: Floats,
 ) -> None:
-    """It may be repeated for a step. The arrays from `numbers` on are those of a `State`."""
+    """Fill in some rows of a `State`'s arrays. It may be repeated for a step."""
+    numbers, flags, distances, goals, sheep, dogs = state
     rule, count = rules[0], sheep.shape[1]
     for index, world in enumerate(worlds):
         row, herd, past = np.uint64(rule.first_row + index), herds[index], progress[index]
@@ -125,9 +121,7 @@ def _note(  # noqa: PLR0913, PLR0917
 
 
 class Judge:
-    """Follows the worlds in some rows. The kernel `note` writes them into a state."""
-
-    note = staticmethod(_note)
+    """Follows the worlds in some rows, and writes them into states."""
 
     def __init__(self, scenario: Scenario, rows: slice) -> None:
         goal = scenario.goal
@@ -143,5 +137,6 @@ class Judge:
         beyond = np.zeros(len(stages)) + route_left(goal, stages)
         self._arrays = progress, array_of(rules), corners_of(scenario), beyond
 
-    def arguments(self, herds: Herds, state: State) -> tuple[Any, ...]:
-        return herds.bodies, herds.worlds, *self._arrays, *state.arrays
+    def noting(self, herds: Herds) -> Call:
+        """Return the call that does so. Rebind it to the `arrays` of each state."""
+        return Call(_note, None, herds.bodies, herds.worlds, *self._arrays)
