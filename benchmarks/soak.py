@@ -6,15 +6,17 @@ Run it with `./sheepdog exec python benchmarks/soak.py [--steps N] [--sheep N] [
 import argparse
 import contextlib
 import re
-import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
 
 import psutil
-from playwright.sync_api import sync_playwright
 from start_up import SHEEPDOG
+
+sys.path.insert(0, str(Path(__file__).parents[1] / 'tools'))
+from headless_view import chromium
 
 TIMEOUT = 3600  # seconds
 
@@ -35,13 +37,13 @@ def long_launch(steps: int, sheep: int, folder: Path) -> None:
         f'record:={folder}/bag',
         f'summary:={summary}',
     ]
-    with log.open('w') as output, sync_playwright() as playwright:
+    with log.open('w') as output, chromium() as browser:
         launch = psutil.Popen(
             [*SHEEPDOG, 'launch', 'rate:=0', *words], stdout=output, stderr=output
         )
         deadline, samples = time.monotonic() + TIMEOUT, []
         try:
-            page = playwright.chromium.launch(executable_path=shutil.which('chromium')).new_page()
+            page = browser.new_page()
             while not summary.exists():
                 if launch.poll() is not None or time.monotonic() > deadline:
                     raise SystemExit(log.read_text())
